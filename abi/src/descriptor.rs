@@ -1,0 +1,231 @@
+//! The constants through which host code describes a kernel to the outliner.
+//!
+//! The outliner reads them as bytes out of LLVM IR, so every type here is `repr(C)`.
+
+use std::any::TypeId;
+
+use serde::{Deserialize, Serialize};
+
+use crate::launch::{RawBuffer, RawItem};
+
+/// One instance of a kernel: its code, its generic arguments and the kinds of its arguments.
+///
+/// Each instance of the launch function refers to one. The outliner compiles [`entry`](Self::entry)
+/// and files the result under [`key`](Self::key); the runtime looks the same key up.
+#[derive(Debug)]
+#[repr(C)]
+pub struct Descriptor {
+    /// Runs one work-item.
+    pub entry: Entry,
+    /// The type of the launch, which covers the kernel's own type and those of its arguments.
+    pub launch_type: TypeId,
+    /// A hash of the kernel's tokens and their place in the source.
+    pub token_hash: u64,
+    /// The number of dimensions of the range, from 1 to 3.
+    pub dimensions: u64,
+    /// The size of the block that holds the captures and the by-value arguments.
+    pub values_size: u64,
+    /// The alignment of that block.
+    pub values_align: u64,
+    /// The arguments in order, then [`Argument::ABSENT`].
+    pub arguments: [Argument; MAX_ARGUMENTS],
+}
+
+/// The most arguments that a launch takes.
+pub const MAX_ARGUMENTS: usize = 12;
+
+/// Runs one work-item, given the launch's buffers in argument order and its block of values.
+pub type Entry = unsafe fn(item: &RawItem, buffers: *const RawBuffer, values: *const u8);
+
+impl Descriptor {
+    /// The identity under which the compiled kernel is filed.
+    pub fn key(&self) -> KernelKey {
+        KernelKey {
+            launch_type: self.launch_type.into(),
+            token_hash: self.token_hash,
+        }
+    }
+
+    /// What this compilation believes about the data that crosses to the device.
+    pub fn signature(&self) -> Signature {
+        Signature::new(
+            self.dimensions,
+            self.values_size,
+            self.values_align,
+            self.arguments,
+        )
+    }
+}
+
+/// The identity of a kernel instance.
+///
+/// A `TypeId` alone is not enough. It follows the order in which macros emit closures, and the
+/// compilation that made the image may have seen another order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct KernelKey {
+    /// See [`Descriptor::launch_type`].
+    pub launch_type: TypeKey,
+    /// See [`Descriptor::token_hash`].
+    pub token_hash: u64,
+}
+
+/// The bytes of a `TypeId`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[repr(transparent)]
+pub struct TypeKey(pub [u8; 16]);
+
+impl From<TypeId> for TypeKey {
+    fn from(id: TypeId) -> Self {
+        // SAFETY: at run time a `TypeId` is a 128-bit hash with no padding. `transmute` checks the size.
+        Self(unsafe { std::mem::transmute::<TypeId, [u8; 16]>(id) })
+    }
+}
+
+/// The shape of the data that a launch passes. A launch is refused unless the host's and the
+/// image's are equal.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Signature {
+    /// See [`Descriptor::dimensions`].
+    pub dimensions: usize,
+    /// See [`Descriptor::values_size`].
+    pub values_size: u64,
+    /// See [`Descriptor::values_align`].
+    pub values_align: u64,
+    /// The arguments in order.
+    pub arguments: Vec<Argument>,
+}
+
+impl Signature {
+    /// Makes a signature from the fields of a [`Descriptor`].
+    pub fn new(
+        dimensions: u64,
+        values_size: u64,
+        values_align: u64,
+        arguments: [Argument; MAX_ARGUMENTS],
+    ) -> Self {
+        Self {
+            dimensions: dimensions as usize,
+            values_size,
+            values_align,
+            arguments: arguments
+                .into_iter()
+                .take_while(|argument| argument.passing != Passing::Absent)
+                .collect(),
+        }
+    }
+
+    /// The arguments that are buffers, in order.
+    pub fn buffers(&self) -> impl Iterator<Item = &Argument> {
+        self.arguments
+            .iter()
+            .filter(|argument| argument.passing != Passing::Value)
+    }
+}
+
+/// One argument of a launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[repr(C)]
+pub struct Argument {
+    /// How it reaches the kernel.
+    pub passing: Passing,
+    /// The size of the value, or of a buffer's element.
+    pub size: u64,
+    /// The alignment of the value, or of a buffer's element.
+    pub align: u64,
+}
+
+impl Argument {
+    /// Fills the unused end of [`Descriptor::arguments`].
+    pub const ABSENT: Self = Self::of::<()>(Passing::Absent);
+
+    /// A value of type `T`, or a buffer of them.
+    pub const fn of<T>(passing: Passing) -> Self {
+        Self {
+            passing,
+            size: size_of::<T>() as u64,
+            align: align_of::<T>() as u64,
+        }
+    }
+}
+
+/// How an argument reaches the kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[repr(u64)]
+pub enum Passing {
+    /// There is no such argument.
+    Absent,
+    /// It is copied into the block of values.
+    Value,
+    /// It is a buffer that nothing writes while the kernel runs.
+    Read,
+    /// It is a buffer that only this argument reaches, and each item only its own element.
+    OwnElement,
+}
+
+impl Passing {
+    /// The variant with this discriminant.
+    pub fn from_discriminant(discriminant: u64) -> Option<Self> {
+        [Self::Absent, Self::Value, Self::Read, Self::OwnElement]
+            .into_iter()
+            .find(|passing| *passing as u64 == discriminant)
+    }
+}
+
+/// What `#[sycl_kernel]` knows about a kernel. The rewritten kernel passes it to
+/// [`Intrinsic::KernelBody`](crate::intrinsic::Intrinsic::KernelBody).
+#[derive(Debug)]
+#[repr(C)]
+pub struct Attributes {
+    /// The name for messages and for the PTX entry.
+    pub name: RawStr,
+    /// The file that holds the kernel.
+    pub file: RawStr,
+    /// The line of the kernel's name, or of the start of the closure, from 1.
+    pub line: u64,
+    /// The column there, from 1.
+    pub column: u64,
+    /// The liberties that the compiler may take with floats.
+    pub float_mode: FloatMode,
+}
+
+/// A `&'static str` with a defined layout.
+#[derive(Debug)]
+#[repr(C)]
+pub struct RawStr {
+    /// The first byte.
+    pub start: *const u8,
+    /// The number of bytes.
+    pub len: u64,
+}
+
+impl RawStr {
+    /// Points at `text`.
+    pub const fn new(text: &'static str) -> Self {
+        Self {
+            start: text.as_ptr(),
+            len: text.len() as u64,
+        }
+    }
+}
+
+/// The liberties that the compiler may take with a kernel's floats.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(u64)]
+pub enum FloatMode {
+    /// Every operation rounds as it does on the host.
+    #[default]
+    Strict,
+    /// A multiplication and an addition may fuse.
+    Contract,
+    /// Operations may also be approximated.
+    Fast,
+}
+
+impl FloatMode {
+    /// The variant with this discriminant.
+    pub fn from_discriminant(discriminant: u64) -> Option<Self> {
+        [Self::Strict, Self::Contract, Self::Fast]
+            .into_iter()
+            .find(|mode| *mode as u64 == discriminant)
+    }
+}

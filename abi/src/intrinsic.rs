@@ -1,0 +1,1 @@
+//! The functions of the `unisycl` crate that the compiler knows by name.

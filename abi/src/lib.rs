@@ -1,0 +1,13 @@
+//! What the unisycl compiler and runtime agree on. This crate is not public API.
+//!
+//! - [`descriptor`]: how a launch in host code tells the outliner that it needs a kernel.
+//! - [`image`]: what the compiler embeds in the binary for those kernels.
+//! - [`launch`]: the parameters of a compiled kernel, and how it reports a panic.
+//! - [`print`](mod@print): how a kernel hands lines of output to the host.
+//! - [`intrinsic`]: the functions of the `unisycl` crate that the compiler knows by name.
+
+pub mod descriptor;
+pub mod image;
+pub mod intrinsic;
+pub mod launch;
+pub mod print;

@@ -1,0 +1,1 @@
+//! Compiles unisycl device modules to PTX.

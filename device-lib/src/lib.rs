@@ -1,0 +1,1 @@
+//! Mathematics and compiler built-ins for unisycl device code.

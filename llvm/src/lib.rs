@@ -1,0 +1,1 @@
+//! The LLVM inside rustc, wrapped for unisycl.

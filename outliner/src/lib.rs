@@ -1,0 +1,1 @@
+//! Finds, checks and cuts out the device code of a Rust crate.

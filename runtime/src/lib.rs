@@ -1,0 +1,1 @@
+//! The devices, queues and memory behind unisycl.

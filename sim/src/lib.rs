@@ -1,0 +1,1 @@
+//! A strict PTX executor behind the C interface of the CUDA driver.

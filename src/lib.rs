@@ -1,0 +1,1 @@
+//! Single-source GPU kernels in ordinary Rust.
