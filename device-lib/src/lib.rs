@@ -1,1 +1,34 @@
-//! Mathematics and compiler built-ins for unisycl device code.
+//! The library that unisycl's compiler links into device code.
+//!
+//! Code compiled for the host leans on libm, libc, compiler-rt and x86 instructions. A device has
+//! none of them, so this crate supplies them in plain Rust. With the `bitcode` feature, the build
+//! script compiles that Rust to a self-contained LLVM module, `BITCODE`, in which the stand-in for
+//! a function `name` is an `extern "C"` function called `unisycl.lib.name`. The module holds:
+//!
+//! - the mathematics of [`single`] and [`double`] under C's names: `sinf`, `sin`, and so on;
+//! - `memcmp`, `bcmp` and `strlen`;
+//! - compiler-rt's 128-bit division, its conversions between floats and 128-bit integers, and
+//!   `__powisf2` and `__powidf2`;
+//! - the `llvm.x86.sse.*` and `llvm.x86.sse2.*` intrinsics that compute a value.
+//!
+//! Kernels also call [`single`] and [`double`] directly. The only bodies that the compiler finds
+//! in another crate are those of `#[inline]` functions, so every function there is one, and none
+//! reads a `static`.
+
+// Otherwise LLVM recognises the loops of `memcmp` and `strlen`, and replaces them with calls.
+#![cfg_attr(device_module, no_builtins)]
+
+pub mod double;
+#[cfg(any(device_module, test))]
+mod exports;
+pub mod single;
+
+/// The library as one module of LLVM bitcode for the host's target, written by rustc's own LLVM.
+///
+/// The module declares nothing but target-independent intrinsics that NVPTX lowers exactly.
+#[cfg(feature = "bitcode")]
+pub const BITCODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/unisycl_device_lib.bc"));
+
+/// What [`BITCODE`] puts before the name of each function that it stands in for.
+#[cfg(feature = "bitcode")]
+pub const SYMBOL_PREFIX: &str = "unisycl.lib.";

@@ -1,0 +1,53 @@
+//! Compiles this crate a second time, with `--cfg device_module`, to one LLVM module.
+//!
+//! rustc is run directly, so the user's profile and `RUSTFLAGS` have no say in the result.
+
+use std::env;
+use std::ffi::OsString;
+use std::process::Command;
+
+const CODEGEN_OPTIONS: &[&str] = &[
+    "opt-level=2",
+    "codegen-units=1",
+    "panic=abort",
+    "debuginfo=0",
+    // Vectorising and unrolling are for the back end that knows the device. Loops over the lanes
+    // of a vector are still unrolled in full, which is what keeps the lanes out of stack memory.
+    "no-vectorize-loops",
+    "no-vectorize-slp",
+    "llvm-args=-unroll-runtime=false -unroll-allow-partial=false -unroll-allow-peeling=false",
+];
+
+fn main() {
+    println!("cargo::rustc-check-cfg=cfg(device_module)");
+    if cfg!(feature = "bitcode") {
+        println!("cargo::rerun-if-changed=src");
+        compile_device_module();
+    } else {
+        println!("cargo::rerun-if-changed=build.rs");
+    }
+}
+
+/// Writes `unisycl_device_lib.bc` and, for the tests, `unisycl_device_lib.ll` to `OUT_DIR`.
+fn compile_device_module() {
+    let mut remap = OsString::from("--remap-path-prefix=");
+    remap.extend([cargo_variable("CARGO_MANIFEST_DIR"), "=.".into()]);
+
+    let status = Command::new(cargo_variable("RUSTC"))
+        .args(["src/lib.rs", "--crate-name=unisycl_device_lib"])
+        .args(["--crate-type=lib", "--edition=2024", "--cfg=device_module"])
+        .args(["--emit=llvm-bc,llvm-ir", "--cap-lints=allow"])
+        .args(CODEGEN_OPTIONS.iter().flat_map(|option| ["-C", option]))
+        .arg(remap)
+        .arg("--target")
+        .arg(cargo_variable("TARGET"))
+        .arg("--out-dir")
+        .arg(cargo_variable("OUT_DIR"))
+        .status()
+        .expect("cannot run rustc");
+    assert!(status.success(), "cannot compile the device library");
+}
+
+fn cargo_variable(name: &str) -> OsString {
+    env::var_os(name).unwrap_or_else(|| panic!("cargo did not set {name}"))
+}
