@@ -1,0 +1,108 @@
+//! Loads the CUDA driver, and turns its status codes into errors.
+//!
+//! cudarc panics if the library or a symbol is missing. So [`initialize`] comes before any other
+//! call, and checks for both; every function that we use is in any driver that passes.
+
+use std::ffi::{CStr, c_char, c_int};
+use std::ptr;
+use std::sync::LazyLock;
+
+use cudarc::driver::sys::{self, CUresult};
+
+use crate::error::{Error, Result};
+
+const OLDEST_CUDA: (u32, u32) = (12, 0);
+
+/// Calls a function of the driver, and names it in the error if it fails.
+macro_rules! call {
+    ($function:ident($($argument:expr),* $(,)?)) => {
+        $crate::cuda::driver::check(
+            stringify!($function),
+            cudarc::driver::sys::$function($($argument),*),
+        )
+    };
+}
+pub(super) use call;
+
+/// Starts the driver, once, and returns the number of GPUs.
+pub(super) fn initialize() -> Result<usize> {
+    static GPU_COUNT: LazyLock<Result<usize>> = LazyLock::new(|| {
+        check_library()?;
+        check_version()?;
+        count_gpus()
+    });
+    GPU_COUNT.clone()
+}
+
+fn check_library() -> Result<()> {
+    // SAFETY: we trust the initialisers of a library called libcuda. The symbol is not used.
+    let is_driver = unsafe {
+        sys::is_culib_present() && sys::culib().get::<*const ()>(b"cuDriverGetVersion").is_ok()
+    };
+    is_driver.then_some(()).ok_or(Error::NoDriver)
+}
+
+fn check_version() -> Result<()> {
+    let mut version: c_int = 0;
+    // SAFETY: the pointer is valid, and this call needs no `cuInit`.
+    match unsafe { sys::cuDriverGetVersion(&mut version) } {
+        // The toolkit has a libcuda to link against, in which every function returns this.
+        CUresult::CUDA_ERROR_STUB_LIBRARY => return Err(Error::NoDriver),
+        status => check("cuDriverGetVersion", status)?,
+    }
+    let version = version.unsigned_abs();
+    let found = (version / 1000, version % 1000 / 10);
+    if found < OLDEST_CUDA {
+        return Err(Error::DriverTooOld {
+            found,
+            required: OLDEST_CUDA,
+        });
+    }
+    Ok(())
+}
+
+fn count_gpus() -> Result<usize> {
+    // SAFETY: the flags must be 0.
+    match unsafe { sys::cuInit(0) } {
+        CUresult::CUDA_ERROR_NO_DEVICE => return Ok(0),
+        CUresult::CUDA_ERROR_STUB_LIBRARY => return Err(Error::NoDriver),
+        status => check("cuInit", status)?,
+    }
+    let mut count: c_int = 0;
+    // SAFETY: the pointer is valid.
+    unsafe { call!(cuDeviceGetCount(&mut count)) }?;
+    Ok(usize::try_from(count).unwrap_or(0))
+}
+
+pub(super) fn check(function: &'static str, status: CUresult) -> Result<()> {
+    if status == CUresult::CUDA_SUCCESS {
+        return Ok(());
+    }
+    Err(Error::Driver {
+        call: function.trim_end_matches("_v2"),
+        code: status as u32,
+        description: describe(status),
+    })
+}
+
+/// The driver's words for `status`, and its name.
+pub(super) fn describe(status: CUresult) -> String {
+    let look_up = |function: unsafe fn(CUresult, *mut *const c_char) -> CUresult| {
+        let mut text = ptr::null();
+        // SAFETY: both functions store a static C string, or null if they do not know the status.
+        unsafe {
+            let found = function(status, &mut text) == CUresult::CUDA_SUCCESS && !text.is_null();
+            found.then(|| CStr::from_ptr(text).to_string_lossy())
+        }
+    };
+    match (look_up(sys::cuGetErrorString), look_up(sys::cuGetErrorName)) {
+        (Some(words), Some(name)) => format!("{words} ({name})"),
+        _ => format!("error {}", status as u32),
+    }
+}
+
+/// The text that the driver wrote into a zeroed buffer.
+pub(super) fn text_in(buffer: &[u8]) -> String {
+    let text = CStr::from_bytes_until_nul(buffer).map_or(buffer, CStr::to_bytes);
+    String::from_utf8_lossy(text).trim_end().into()
+}

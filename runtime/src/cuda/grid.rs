@@ -1,0 +1,137 @@
+//! Covers a range with blocks, and with as many grids as CUDA's limits make necessary.
+
+use std::array;
+
+use unisycl_abi::launch::MAX_BLOCK_SIZE;
+
+/// What one `cuLaunchKernel` may ask for. The limits on blocks are powers of two.
+#[derive(Clone, Copy)]
+pub(super) struct Limits {
+    warp_size: u32,
+    block_size: u32,
+    block_depth: u32,
+    grid: [u32; 3],
+}
+
+impl Limits {
+    /// These are the same on every GPU that we support.
+    pub(super) const CUDA: Self = Self {
+        warp_size: 32,
+        block_size: MAX_BLOCK_SIZE,
+        block_depth: 64,
+        grid: [(1 << 31) - 1, 65535, 65535],
+    };
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Grid {
+    /// The item of the first thread.
+    pub(super) origin: [u64; 3],
+    pub(super) blocks: [u32; 3],
+    pub(super) block_shape: [u32; 3],
+}
+
+/// Grids in which each item of `range`, which is not empty, has exactly one thread.
+pub(super) fn plan(range: [u64; 3], limits: Limits) -> impl Iterator<Item = Grid> {
+    let block_shape = block_shape(range, limits);
+    let origins = move |axis: usize| {
+        let span = block_shape[axis] as usize * limits.grid[axis] as usize;
+        (0..range[axis]).step_by(span)
+    };
+    let grid_at = move |origin: [u64; 3]| Grid {
+        origin,
+        blocks: array::from_fn(|axis| {
+            let needed = (range[axis] - origin[axis]).div_ceil(block_shape[axis].into());
+            needed.min(limits.grid[axis].into()) as u32
+        }),
+        block_shape,
+    };
+    origins(2).flat_map(move |z| {
+        origins(1).flat_map(move |y| origins(0).map(move |x| grid_at([x, y, z])))
+    })
+}
+
+/// Gives the fastest axis a warp, so that its accesses coalesce. The slower axes come next, since a
+/// tile wastes fewer threads at the edges than a strip. The fastest takes back what they leave.
+fn block_shape(range: [u64; 3], limits: Limits) -> [u32; 3] {
+    let fit = |axis: usize, most: u32| range[axis].min(most.into()).next_power_of_two() as u32;
+    let x = fit(0, limits.warp_size);
+    let y = fit(1, limits.block_size / x);
+    let z = fit(2, (limits.block_size / (x * y)).min(limits.block_depth));
+    [fit(0, limits.block_size / (y * z)), y, z]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn points(extent: [u64; 3]) -> impl Iterator<Item = [u64; 3]> {
+        let [width, height, depth] = extent;
+        (0..width * height * depth)
+            .map(move |i| [i % width, i / width % height, i / width / height])
+    }
+
+    fn assert_within(grid: Grid, limits: Limits) {
+        assert!(grid.block_shape.iter().product::<u32>() <= limits.block_size);
+        assert!(grid.block_shape[2] <= limits.block_depth);
+        for axis in 0..3 {
+            assert!((1..=limits.grid[axis]).contains(&grid.blocks[axis]));
+        }
+    }
+
+    #[test]
+    fn every_item_of_every_small_range_gets_one_thread() {
+        for grid_limits in [[1, 1, 1], [3, 2, 2], [2, 1, 3]] {
+            let limits = Limits {
+                warp_size: 2,
+                block_size: 4,
+                block_depth: 2,
+                grid: grid_limits,
+            };
+            for range in points([14, 10, 8]).map(|point| point.map(|index| index + 1)) {
+                let mut items = Vec::new();
+                for grid in plan(range, limits) {
+                    assert_within(grid, limits);
+                    let threads = array::from_fn(|a| (grid.blocks[a] * grid.block_shape[a]).into());
+                    items.extend(
+                        points(threads)
+                            .map(|thread| array::from_fn(|a| grid.origin[a] + thread[a]))
+                            .filter(|item: &[u64; 3]| (0..3).all(|a| item[a] < range[a])),
+                    );
+                }
+                items.sort_by_key(|&[x, y, z]| [z, y, x]);
+                assert!(items.into_iter().eq(points(range)), "{range:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn blocks_follow_the_shape_of_the_range() {
+        for (range, shape) in [
+            ([1, 1, 1], [1, 1, 1]),
+            ([100, 1, 1], [128, 1, 1]),
+            ([70_000, 1, 1], [256, 1, 1]),
+            ([1, 70_000, 1], [1, 256, 1]),
+            ([1, 1, 70_000], [1, 1, 64]),
+            ([1920, 1080, 1], [32, 8, 1]),
+            ([70_000, 2, 1], [128, 2, 1]),
+            ([3, 3, 70_000], [4, 4, 16]),
+        ] {
+            assert_eq!(block_shape(range, Limits::CUDA), shape, "{range:?}");
+        }
+    }
+
+    #[test]
+    fn the_longest_axis_ends_in_a_grid_that_just_reaches_its_end() {
+        let grid = plan([1 << 45, 1, 1], Limits::CUDA).last().unwrap();
+        assert_within(grid, Limits::CUDA);
+        assert_eq!(grid.origin[0] + u64::from(grid.blocks[0]) * 256, 1 << 45);
+    }
+
+    #[test]
+    fn the_largest_ranges_are_planned_lazily() {
+        for range in [[u64::MAX, 1, 1], [1, u64::MAX, 1], [1, 1, u64::MAX]] {
+            assert_within(plan(range, Limits::CUDA).next().unwrap(), Limits::CUDA);
+        }
+    }
+}

@@ -1,0 +1,316 @@
+//! Everything that can go wrong at run time.
+//!
+//! The `unisycl` crate re-exports these types, so they are public API and name no type of a
+//! dependency. They are `Clone` because one failure reaches its queue, its event and its buffers.
+
+use std::fmt;
+use std::panic::Location;
+use std::sync::Arc;
+
+use unisycl_abi::image::{Kernel, Position};
+
+/// The result of an operation on a device.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why an operation on a device failed.
+///
+/// `Debug` writes the same text as `Display`, so an error that `main` returns reads well.
+#[derive(Clone, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A work-item panicked.
+    #[error(transparent)]
+    KernelPanic(KernelPanic),
+
+    /// The name is not that of a device.
+    #[error("`{name}` is not a device name; use `cuda`, `cuda:N`, `cpu` or `host`")]
+    #[non_exhaustive]
+    UnknownDevice {
+        /// The name, as it was given.
+        name: String,
+    },
+
+    /// The CUDA driver's library could not be loaded.
+    #[error("no CUDA driver (libcuda) was found; install NVIDIA's driver, or use the `cpu` device")]
+    #[non_exhaustive]
+    NoDriver,
+
+    /// The CUDA driver is too old.
+    #[error(
+        "the driver supports CUDA {}.{}, and {}.{} or later is needed; update NVIDIA's driver",
+        found.0, found.1, required.0, required.1
+    )]
+    #[non_exhaustive]
+    DriverTooOld {
+        /// The major and minor version of CUDA that the driver supports.
+        found: (u32, u32),
+        /// The oldest version that serves.
+        required: (u32, u32),
+    },
+
+    /// There is a driver, but no GPU with this number.
+    #[error(
+        "there is no GPU `cuda:{ordinal}`: the driver reports {count}; \
+         check `nvidia-smi` and `CUDA_VISIBLE_DEVICES`, or use the `cpu` device"
+    )]
+    #[non_exhaustive]
+    NoGpu {
+        /// The number that was asked for, from 0.
+        ordinal: usize,
+        /// How many GPUs there are.
+        count: usize,
+    },
+
+    /// The GPU is older than unisycl, or one kernel, supports.
+    #[error(
+        "{device} is an sm_{found} GPU, and sm_{required} or later is needed; use another device"
+    )]
+    #[non_exhaustive]
+    GpuTooOld {
+        /// The name of the device.
+        device: String,
+        /// Its compute capability, as in `sm_75`.
+        found: u32,
+        /// The oldest one that serves.
+        required: u32,
+    },
+
+    /// A call to the CUDA driver failed.
+    #[error("the CUDA driver failed in {call}: {description}")]
+    #[non_exhaustive]
+    Driver {
+        /// The driver's function.
+        call: &'static str,
+        /// The `CUresult` that it returned.
+        code: u32,
+        /// The driver's name and words for that code.
+        description: String,
+    },
+
+    /// The CUDA driver could not compile a kernel.
+    #[error("the CUDA driver rejected the PTX of kernel `{kernel}`: {description}\n{log}")]
+    #[non_exhaustive]
+    PtxRejected {
+        /// The name of the kernel.
+        kernel: String,
+        /// The driver's name and words for the error.
+        description: String,
+        /// The log of the driver's compiler.
+        log: String,
+    },
+
+    /// The operating system refused to start a thread.
+    #[error("the host device could not start a thread: {reason}")]
+    #[non_exhaustive]
+    ThreadSpawn {
+        /// What the system said.
+        reason: String,
+    },
+
+    /// There is not enough free memory.
+    #[error("{device} is out of memory: it could not allocate {bytes} bytes")]
+    #[non_exhaustive]
+    OutOfMemory {
+        /// The name of the device.
+        device: String,
+        /// The size of the allocation.
+        bytes: usize,
+    },
+
+    /// A buffer would have more than `isize::MAX` bytes.
+    #[error("a buffer of {len} elements of {element_size} bytes is too large for any device")]
+    #[non_exhaustive]
+    BufferTooLarge {
+        /// The number of elements.
+        len: usize,
+        /// The size of each.
+        element_size: usize,
+    },
+
+    /// A buffer was given to a queue of another device.
+    #[error(
+        "a buffer on {buffer_device} was given to a queue on {queue_device}; \
+         download it, and upload it to that queue"
+    )]
+    #[non_exhaustive]
+    WrongDevice {
+        /// The name of the buffer's device.
+        buffer_device: String,
+        /// The name of the queue's device.
+        queue_device: String,
+    },
+
+    /// A range has more than `usize::MAX` items.
+    #[error("the launch at {caller} has the range {range:?}, whose size overflows `usize`")]
+    #[non_exhaustive]
+    RangeTooLarge {
+        /// The range, as it was given.
+        range: Vec<usize>,
+        /// Where the launch is written.
+        caller: &'static Location<'static>,
+    },
+
+    /// A `&mut` buffer does not have one element for each work-item.
+    #[error(
+        "the launch of kernel `{kernel}` at {caller} has {items} items, but argument {argument} \
+         has {len} elements; a `&mut` buffer needs one element for each item"
+    )]
+    #[non_exhaustive]
+    LengthMismatch {
+        /// The name of the kernel.
+        kernel: String,
+        /// The buffer's place in the tuple of arguments, from 0.
+        argument: usize,
+        /// The length of the buffer.
+        len: usize,
+        /// The size of the range.
+        items: usize,
+        /// Where the launch is written.
+        caller: &'static Location<'static>,
+    },
+
+    /// The kernel is not among those that were compiled into the program.
+    #[error(
+        "kernel `{kernel}`, launched at {caller}, was not compiled for devices\n\
+         help: put `#[sycl_host]` on a function of the crate that instantiates the launch; for a \
+         library's generic or `#[inline]` launcher, that is the crate that calls it\n\
+         note: if that crate has one, a macro may have expanded differently in the compiler's \
+         second pass"
+    )]
+    #[non_exhaustive]
+    KernelNotFound {
+        /// The type of the kernel.
+        kernel: String,
+        /// Where the launch is written.
+        caller: &'static Location<'static>,
+    },
+
+    /// The kernel is not in the program, and the kernels of some crate could not be compiled.
+    #[error("kernel `{kernel}`, launched at {caller}, was not compiled for devices: {reason}")]
+    #[non_exhaustive]
+    KernelUnavailable {
+        /// The type of the kernel.
+        kernel: String,
+        /// Which crate's kernels are missing, and why.
+        reason: String,
+        /// Where the launch is written.
+        caller: &'static Location<'static>,
+    },
+
+    /// The kernel was compiled for data of another layout than the launch passes.
+    #[error(
+        "kernel `{kernel}` was compiled for arguments of another layout than the launch at \
+         {caller} passes\n\
+         help: look for a macro that does not expand to the same types every time"
+    )]
+    #[non_exhaustive]
+    SignatureMismatch {
+        /// The name of the kernel.
+        kernel: String,
+        /// Where the launch is written.
+        caller: &'static Location<'static>,
+    },
+
+    /// A line that a kernel printed could not be written.
+    #[error("a line that kernel `{kernel}` printed could not be written: {reason}")]
+    #[non_exhaustive]
+    Print {
+        /// The name of the kernel.
+        kernel: String,
+        /// What went wrong.
+        reason: &'static str,
+    },
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// The panic of one work-item. If several items of a launch panic, it is any one of theirs.
+#[derive(Clone)]
+pub struct KernelPanic(Arc<PanicDetails>);
+
+struct PanicDetails {
+    kernel: &'static str,
+    message: String,
+    position: Position,
+    item: Vec<usize>,
+}
+
+impl KernelPanic {
+    /// `id` has the fastest axis first.
+    pub(crate) fn new(
+        kernel: &'static Kernel,
+        message: String,
+        position: Position,
+        id: [usize; 3],
+    ) -> Self {
+        Self(Arc::new(PanicDetails {
+            kernel: &kernel.name,
+            message,
+            position,
+            item: in_user_order(id, kernel.signature.dimensions),
+        }))
+    }
+
+    /// The name of the kernel.
+    pub fn kernel(&self) -> &str {
+        self.0.kernel
+    }
+
+    /// The panic's message.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// The file in which the item panicked.
+    pub fn file(&self) -> &str {
+        &self.0.position.file
+    }
+
+    /// The line in that file, from 1.
+    pub fn line(&self) -> u32 {
+        self.0.position.line
+    }
+
+    /// The column in that line, from 1.
+    pub fn column(&self) -> u32 {
+        self.0.position.column
+    }
+
+    /// The id of the item: one index for each dimension of the range, in the range's order.
+    pub fn item(&self) -> &[usize] {
+        &self.0.item
+    }
+}
+
+impl fmt::Display for KernelPanic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "kernel `{}` panicked at {} in item ",
+            self.kernel(),
+            self.0.position
+        )?;
+        match self.item() {
+            [index] => write!(f, "{index}")?,
+            indices => write!(f, "{indices:?}")?,
+        }
+        write!(f, ": {}", self.message())
+    }
+}
+
+impl fmt::Debug for KernelPanic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for KernelPanic {}
+
+/// The axes that a range of `dimensions` has, slowest first, as users write them.
+pub(crate) fn in_user_order(axes: [usize; 3], dimensions: usize) -> Vec<usize> {
+    axes.into_iter().take(dimensions).rev().collect()
+}

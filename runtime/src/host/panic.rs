@@ -1,0 +1,87 @@
+//! Catches a kernel's panic, and keeps it off standard error.
+//!
+//! The payload has the message, but only a panic hook sees the position. Ours notes it when the
+//! thread is inside a kernel, and passes every other panic on to the hook that it replaced.
+
+use std::any::Any;
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe, PanicHookInfo};
+use std::sync::Once;
+use std::{mem, thread};
+
+use unisycl_abi::image::{Kernel, Position};
+
+use crate::error::KernelPanic;
+
+thread_local! {
+    static IN_KERNEL: Cell<bool> = const { Cell::new(false) };
+    static POSITION: Cell<Option<Position>> = const { Cell::new(None) };
+}
+
+pub(super) struct CaughtPanic {
+    message: String,
+    /// Unknown if the user has replaced our hook.
+    position: Option<Position>,
+}
+
+impl CaughtPanic {
+    pub(super) fn in_item(self, kernel: &'static Kernel, id: [usize; 3]) -> KernelPanic {
+        let position = self.position.unwrap_or_else(|| kernel.position.clone());
+        KernelPanic::new(kernel, self.message, position, id)
+    }
+}
+
+pub(super) fn catch(kernel: impl FnOnce()) -> Result<(), CaughtPanic> {
+    IN_KERNEL.set(true);
+    // Whatever the kernel was writing takes on its error, so nobody sees the state that it left.
+    let outcome = panic::catch_unwind(AssertUnwindSafe(kernel));
+    IN_KERNEL.set(false);
+    let position = POSITION.take();
+    outcome.map_err(|payload| CaughtPanic {
+        message: into_message(payload),
+        position,
+    })
+}
+
+pub(super) fn install_hook() {
+    static INSTALL: Once = Once::new();
+    // Under `panic=abort` nothing is caught, so the message must print as usual. And std lets no
+    // panicking thread change the hook; the next queue will.
+    if cfg!(panic = "abort") || thread::panicking() {
+        return;
+    }
+    INSTALL.call_once(|| {
+        let previous = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            if IN_KERNEL.get() && can_unwind(info) {
+                POSITION.set(info.location().map(|location| Position {
+                    file: location.file().into(),
+                    line: location.line(),
+                    column: location.column(),
+                }));
+            } else {
+                previous(info);
+            }
+        }));
+    });
+}
+
+/// Some panics abort whatever the profile says, such as std's checks of unsafe preconditions, and
+/// their message is all that the user will get. Stable Rust tells them apart only in `Debug`.
+fn can_unwind(info: &PanicHookInfo<'_>) -> bool {
+    !format!("{info:?}").contains("can_unwind: false")
+}
+
+fn into_message(payload: Box<dyn Any + Send>) -> String {
+    if let Some(message) = payload.downcast_ref::<&str>() {
+        return (*message).into();
+    }
+    match payload.downcast::<String>() {
+        Ok(message) => *message,
+        Err(other) => {
+            // Its destructor could panic, and nothing would catch that.
+            mem::forget(other);
+            "Box<dyn Any>".into()
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! The threads that share out a launch's items.
+//!
+//! The items are cut into chunks, which the caller and its helpers take from one counter. That
+//! balances uneven work, and a failure need only stop the counter.
+
+use std::num::NonZero;
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{LazyLock, OnceLock};
+use std::thread;
+
+use rayon_core::{ThreadPool, ThreadPoolBuilder};
+
+use crate::error::{Error, Result};
+
+/// Unoptimised code copies a kernel's local arrays many times over. Untouched pages cost nothing.
+pub(super) const STACK_SIZE: usize = 64 << 20;
+
+/// Enough for threads to finish at about the same time.
+const CHUNKS_PER_THREAD: usize = 16;
+
+/// Bounds the work that a thread does after another has panicked.
+const MAX_CHUNK_LEN: usize = 1 << 14;
+
+pub(crate) struct Pool {
+    name: String,
+    /// The most threads that work on one launch, the caller among them.
+    threads: usize,
+    helpers: ThreadPool,
+}
+
+impl Pool {
+    pub(crate) fn get() -> Result<&'static Self> {
+        static POOL: LazyLock<Result<Pool>> = LazyLock::new(Pool::start);
+        POOL.as_ref().map_err(Error::clone)
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn start() -> Result<Self> {
+        let threads = thread::available_parallelism().map_or(1, NonZero::get);
+        let helpers = ThreadPoolBuilder::new()
+            // To rayon, zero means "choose for me".
+            .num_threads((threads - 1).max(1))
+            .thread_name(|index| format!("unisycl-host-{index}"))
+            .stack_size(STACK_SIZE)
+            .build()
+            .map_err(|error| Error::ThreadSpawn {
+                reason: error.to_string(),
+            })?;
+        let plural = if threads == 1 { "" } else { "s" };
+        Ok(Self {
+            name: format!("host ({threads} thread{plural})"),
+            threads,
+            helpers,
+        })
+    }
+
+    /// Calls `run` on disjoint chunks that cover `0..items`. No chunk starts after one has failed.
+    pub(super) fn try_for_each_chunk<E: Send + Sync>(
+        &self,
+        items: usize,
+        run: impl Fn(Range<usize>) -> Result<(), E> + Sync,
+    ) -> Result<(), E> {
+        let chunk_len = (items / (self.threads * CHUNKS_PER_THREAD)).clamp(1, MAX_CHUNK_LEN);
+        let chunks = items.div_ceil(chunk_len);
+        let next_chunk = AtomicUsize::new(0);
+        let failure = OnceLock::new();
+
+        let work = || {
+            while failure.get().is_none() {
+                let chunk = next_chunk.fetch_add(1, Ordering::Relaxed);
+                if chunk >= chunks {
+                    break;
+                }
+                let start = chunk * chunk_len;
+                if let Err(error) = run(start..start + chunk_len.min(items - start)) {
+                    failure.get_or_init(|| error);
+                }
+            }
+        };
+        self.helpers.in_place_scope(|scope| {
+            for _ in 1..self.threads.min(chunks) {
+                scope.spawn(|_| work());
+            }
+            work();
+        });
+        failure.into_inner().map_or(Ok(()), Err)
+    }
+}

@@ -1,0 +1,105 @@
+//! The kernels that are compiled into the process.
+//!
+//! Each crate's constructor registers its image, before `main` or when its library is loaded.
+//! Nothing is decoded until a launch needs it. The first launch from a descriptor searches the
+//! images and compares signatures; later ones cost one look-up by the descriptor's address.
+
+use std::collections::BTreeMap;
+use std::panic::Location;
+use std::ptr;
+use std::sync::{Mutex, RwLock};
+
+use unisycl_abi::descriptor::{Descriptor, KernelKey};
+use unisycl_abi::image::{Image, Kernel};
+
+use crate::error::{Error, Result};
+use crate::sync::{lock, read, write};
+
+static IMAGES: Mutex<Images> = Mutex::new(Images {
+    encoded: Vec::new(),
+    kernels: BTreeMap::new(),
+    unavailable: Vec::new(),
+});
+
+static FOUND: RwLock<BTreeMap<usize, &'static Kernel>> = RwLock::new(BTreeMap::new());
+
+struct Images {
+    encoded: Vec<&'static [u8]>,
+    /// Each crate that instantiates a kernel has its own copy.
+    kernels: BTreeMap<KernelKey, Vec<&'static Kernel>>,
+    /// A sentence for each image that has no kernels to give.
+    unavailable: Vec<String>,
+}
+
+/// Makes the kernels of an encoded [`Image`] available to launches. It may be called before `main`.
+pub fn register_image(bytes: &'static [u8]) {
+    lock(&IMAGES).encoded.push(bytes);
+}
+
+/// The compiled kernel that has the descriptor's key and signature.
+pub(crate) fn find_kernel(
+    descriptor: &'static Descriptor,
+    kernel_type: &str,
+    caller: &'static Location<'static>,
+) -> Result<&'static Kernel> {
+    let address = ptr::from_ref(descriptor).addr();
+    if let Some(kernel) = read(&FOUND).get(&address) {
+        return Ok(kernel);
+    }
+    let kernel = lock(&IMAGES).search(descriptor, kernel_type, caller)?;
+    write(&FOUND).insert(address, kernel);
+    Ok(kernel)
+}
+
+impl Images {
+    fn search(
+        &mut self,
+        descriptor: &Descriptor,
+        kernel_type: &str,
+        caller: &'static Location<'static>,
+    ) -> Result<&'static Kernel> {
+        self.decode_new_images();
+        let Some(copies) = self.kernels.get(&descriptor.key()) else {
+            return Err(self.explain_miss(kernel_type.into(), caller));
+        };
+        let signature = descriptor.signature();
+        let matching = copies.iter().find(|kernel| kernel.signature == signature);
+        matching.copied().ok_or_else(|| Error::SignatureMismatch {
+            kernel: copies[0].name.clone(),
+            caller,
+        })
+    }
+
+    fn decode_new_images(&mut self) {
+        for bytes in self.encoded.drain(..) {
+            match Image::decode(bytes) {
+                Ok(Image::Compiled(kernels)) => {
+                    for kernel in &*kernels.leak() {
+                        self.kernels.entry(kernel.key).or_default().push(kernel);
+                    }
+                }
+                Ok(Image::Unavailable { crate_name, reason }) => {
+                    let sentence = format!("crate `{crate_name}` has no device code: {reason}");
+                    self.unavailable.push(sentence);
+                }
+                Err(error) => {
+                    let sentence = format!("an embedded image cannot be read: {error}");
+                    self.unavailable.push(sentence);
+                }
+            }
+        }
+        self.unavailable.sort();
+        self.unavailable.dedup();
+    }
+
+    fn explain_miss(&self, kernel: String, caller: &'static Location<'static>) -> Error {
+        if self.unavailable.is_empty() {
+            return Error::KernelNotFound { kernel, caller };
+        }
+        Error::KernelUnavailable {
+            kernel,
+            reason: self.unavailable.join("; "),
+            caller,
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Typed memory on a device.
+//!
+//! The runtime's buffer is only bytes. The invariant here is that they are valid values of `T`.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+/// An array of `T` on a device.
+///
+/// [`Queue::upload`](crate::Queue::upload), [`zeroed`](crate::Queue::zeroed) and
+/// [`filled`](crate::Queue::filled) make one, and [`download`](crate::Queue::download) reads it.
+/// `T` is any `Copy + Send + Sync + 'static` type, and may be padded, zero-sized or over-aligned.
+///
+/// A buffer belongs to a device, not to a queue. The launches that use it, on any of the device's
+/// queues and from any thread, take effect in the order in which they were submitted.
+///
+/// If a kernel that writes the buffer fails, the buffer gives that error in place of its data from
+/// then on, and so does any buffer computed from it.
+///
+/// Dropping a buffer waits for the launches that use it, and frees its memory.
+///
+/// # Examples
+///
+/// ```
+/// use unisycl::{Buffer, Device, Queue};
+///
+/// let queue = Queue::new(&Device::select()?)?;
+/// let cells: Buffer<Option<char>> = queue.filled(9, None)?;
+/// assert_eq!(cells.len(), 9);
+/// # Ok::<(), unisycl::Error>(())
+/// ```
+pub struct Buffer<T> {
+    pub(crate) raw: unisycl_runtime::Buffer,
+    /// Invariant, because a launch may store a `T` long after the borrow of the buffer has ended.
+    element: PhantomData<fn(T) -> T>,
+}
+
+impl<T> Buffer<T> {
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        self.raw.len()
+    }
+
+    /// Whether there are no elements.
+    pub fn is_empty(&self) -> bool {
+        self.raw.is_empty()
+    }
+}
+
+impl<T: Copy + Send + Sync + 'static> Buffer<T> {
+    /// # Safety
+    ///
+    /// The elements of `raw` must have the layout of `T`, and be valid values of it.
+    pub(crate) unsafe fn from_raw(raw: unisycl_runtime::Buffer) -> Self {
+        Self {
+            raw,
+            element: PhantomData,
+        }
+    }
+}
+
+impl<T> fmt::Debug for Buffer<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.raw.fmt(f)
+    }
+}

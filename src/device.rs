@@ -1,0 +1,74 @@
+//! Choosing where kernels run.
+
+use std::fmt;
+
+use crate::Result;
+
+/// Something that runs kernels: an NVIDIA GPU, or the CPU.
+///
+/// A `Device` is a cheap handle. All the handles to one device are interchangeable, however they
+/// were obtained, so a buffer may be used on any queue of its device.
+///
+/// # Examples
+///
+/// ```
+/// use unisycl::Device;
+///
+/// let device = Device::select()?;
+/// println!("running on {}", device.name());
+/// # Ok::<(), unisycl::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Device {
+    pub(crate) raw: unisycl_runtime::Device,
+}
+
+impl Device {
+    /// The device that the environment variable `UNISYCL_DEVICE` [names](Self::named). If that is
+    /// unset or empty, the first usable GPU, or else the CPU.
+    ///
+    /// # Errors
+    ///
+    /// As for [`named`](Self::named). A device that was asked for is never swapped for another.
+    pub fn select() -> Result<Self> {
+        unisycl_runtime::Device::select().map(|raw| Self { raw })
+    }
+
+    /// The device with this name, in any letter case.
+    ///
+    /// | Name | Device |
+    /// | --- | --- |
+    /// | `cuda` | the first usable NVIDIA GPU |
+    /// | `cuda:N` | the GPU that the driver numbers `N`, from 0 |
+    /// | `cpu` | the fastest way to run on the CPU, which at present is `host` |
+    /// | `host` | the kernel as rustc compiled it, on threads, where debuggers work |
+    ///
+    /// # Errors
+    ///
+    /// If the name is none of these. For a GPU, also if there is no driver for CUDA 12.0 or later,
+    /// or no such GPU, or if it is older than `sm_75`.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use unisycl::Device;
+    ///
+    /// assert!(Device::named("host")?.name().starts_with("host"));
+    /// assert!(Device::named("abacus").is_err());
+    /// # Ok::<(), unisycl::Error>(())
+    /// ```
+    pub fn named(name: &str) -> Result<Self> {
+        unisycl_runtime::Device::named(name).map(|raw| Self { raw })
+    }
+
+    /// Tells which device this is, as in `cuda:0 (NVIDIA H100)` or `host (16 threads)`.
+    pub fn name(&self) -> &str {
+        self.raw.name()
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.raw.fmt(f)
+    }
+}
