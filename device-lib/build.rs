@@ -16,6 +16,8 @@ const CODEGEN_OPTIONS: &[&str] = &[
     "no-vectorize-loops",
     "no-vectorize-slp",
     "llvm-args=-unroll-runtime=false -unroll-allow-partial=false -unroll-allow-peeling=false",
+    // Symbols with equal bodies must stay functions, and not become aliases of one another.
+    "llvm-args=-mergefunc-use-aliases=false",
 ];
 
 fn main() {

@@ -21,6 +21,7 @@
 pub mod double;
 #[cfg(any(device_module, test))]
 mod exports;
+mod horner;
 pub mod single;
 
 /// The library as one module of LLVM bitcode for the host's target, written by rustc's own LLVM.

@@ -18,6 +18,14 @@ macro_rules! export_both_formats {
 }
 
 export_both_formats! {
+    exp(x); exp2(x); exp10(x); expm1(x);
+    log(x); log2(x); log10(x); log1p(x);
+    pow(x, y); cbrt(x); hypot(x, y); rsqrt(x);
+    sin(x); cos(x); tan(x);
+    asin(x); acos(x); atan(x); atan2(y, x);
+    sinh(x); cosh(x); tanh(x);
+    asinh(x); acosh(x); atanh(x);
+    erf(x); erfc(x); tgamma(x); lgamma(x);
     fdim(x, y); fmod(x, y); round(x);
 }
 

@@ -15,6 +15,8 @@ mod convert;
 mod divide;
 mod libm;
 mod memory;
+#[cfg(target_arch = "x86_64")]
+mod sse;
 
 /// Seeded integers of every length, rich in the runs of ones and zeros that upset carries.
 #[cfg(test)]

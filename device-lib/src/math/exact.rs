@@ -1,6 +1,7 @@
 //! Functions with one right answer, which must match the host bit for bit.
 
 use super::Float;
+use super::format::at_least;
 
 /// The remainder of `x / y` with the sign of `x`, as `x % y`. It is exact.
 #[inline]
@@ -21,7 +22,7 @@ pub fn fmod(x: Float, y: Float) -> Float {
     let fraction = normal.to_bits() & !exponent_mask;
     while remainder >= modulus {
         let aligned = Float::from_bits(remainder.to_bits() & exponent_mask | fraction);
-        let divisor = modulus.max(aligned * Float::EPSILON);
+        let divisor = at_least(aligned * Float::EPSILON, modulus);
         // Rounding can make the digit one too large. Either way the difference is smaller than
         // the divisor and a multiple of its last place, so nothing below rounds.
         let digit = (remainder / divisor).trunc();

@@ -1,7 +1,39 @@
-//! The mathematics, written once and compiled for each `Float`.
+//! The mathematics, written once and compiled for each format.
+//!
+//! The parent module chooses `Float`, the integers of its width and of twice that, and the
+//! `coefficients`. A trait would do the same, but would bury each literal in a conversion.
+//!
+//! Every function reduces its argument, evaluates a polynomial, and undoes the reduction. Only
+//! operations that IEEE 754 defines exactly are used, so all devices give the same bits. Special
+//! cases are selected at the end, between values that are already computed, so that neighbouring
+//! work-items do not diverge. The main path therefore also runs on infinities and NaN, and its
+//! integer arithmetic wraps where they could overflow it.
 
+mod erf;
 mod exact;
+mod exp;
+mod format;
+mod gamma;
+mod hyperbolic;
+mod inverse_trig;
+mod log;
+mod pair;
+mod pow;
+mod quadrant;
+mod roots;
+mod trig;
 
+pub use erf::{erf, erfc};
 pub use exact::{fdim, fmod, powi, round};
+pub use exp::{exp, exp2, exp10, expm1};
+pub use gamma::{lgamma, tgamma};
+pub use hyperbolic::{acosh, asinh, atanh, cosh, sinh, tanh};
+pub use inverse_trig::{acos, asin, atan, atan2};
+pub use log::{log, log1p, log2, log10};
+pub use pow::pow;
+pub use roots::{cbrt, hypot, rsqrt};
+pub use trig::{cos, sin, tan};
 
-use super::Float;
+pub(super) use pair::Pair;
+
+use super::{Bits, DoubleBits, Float, coefficients, consts};
