@@ -64,7 +64,6 @@ def fits(fmt):
     p = fmt.precision
     # Range reductions round their quotient, so the argument can overshoot a little.
     half_ln_2, quarter_pi = log(2) / 2 * 1.001, pi / 4 * 1.02
-    # The other variables are squares, or maps of an argument.
     of_root = lambda f: lambda z: f(sqrt(z))
     erfc_variable = lambda x: mpf(x - 3) / (x + 3)
     erfc_underflow = sqrt((fmt.max_exponent + p) * log(2))
@@ -193,7 +192,8 @@ def constants(fmt):
 
 
 def source(fmt):
-    header = f"""//! Constants and polynomials for `{fmt.name}`. `scripts/coefficients.py` writes this file.
+    header = f"""
+        //! Constants and polynomials for `{fmt.name}`. `scripts/coefficients.py` writes this file.
 
         #![expect(clippy::approx_constant, reason = "the leading parts are std's constants")]
 
@@ -206,7 +206,7 @@ def source(fmt):
 def main():
     for fmt in [Format("single", "f32", 32, 24, 128), Format("double", "f64", 64, 53, 1024)]:
         path = Path(__file__).resolve().parents[1] / "src" / fmt.module / "coefficients.rs"
-        path.write_text(source(fmt), encoding="utf-8")
+        path.write_text(source(fmt).lstrip(), encoding="utf-8")
         subprocess.run(["rustfmt", "--edition=2024", path], check=True)
 
 

@@ -2,7 +2,7 @@
 //!
 //! sinh and cosh apply the addition formulas to x = k ln 2 + r, since sinh(k ln 2) and cosh(k ln 2)
 //! are sums of two powers of two. That needs no division, and nothing cancels near zero. The others
-//! are the textbook formulas, arranged around `expm1` and `log1p` so that they do not cancel either.
+//! are the textbook formulas, arranged around `expm1` and `log1p` to avoid cancellation.
 
 use super::coefficients::{self, LN_2};
 use super::exp::{EXP_LIMIT, Reduced, half_expm1};

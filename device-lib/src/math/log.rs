@@ -1,7 +1,7 @@
 //! Logarithms, from ln x = k ln 2 + ln(1 + f) with x = 2^k (1 + f) and √½ ≤ 1 + f < √2.
 //!
 //! A polynomial in f needs no division. Where more than a float's precision is wanted, the series
-//! of ln(1 + f) = 2 atanh(f / (2 + f)) is used: its terms fall off so fast that only two need pairs.
+//! of ln(1 + f) = 2 atanh(f / (2 + f)) is used, in which only the first two terms need pairs.
 
 use super::coefficients::{self, LN_2, LOG2_E, LOG10_E, TWO_THIRDS};
 use super::format::{select, split};

@@ -96,8 +96,9 @@ mod tests {
     #[test]
     fn arithmetic_matches_the_hardware() {
         assert_matches_hardware! {
-            psllw(a, n) == _mm_sll_epi16; pslld(a, n) == _mm_sll_epi32; psllq(a, n) == _mm_sll_epi64;
-            psrlw(a, n) == _mm_srl_epi16; psrld(a, n) == _mm_srl_epi32; psrlq(a, n) == _mm_srl_epi64;
+            psllw(a, n) == _mm_sll_epi16; psrlw(a, n) == _mm_srl_epi16;
+            pslld(a, n) == _mm_sll_epi32; psrld(a, n) == _mm_srl_epi32;
+            psllq(a, n) == _mm_sll_epi64; psrlq(a, n) == _mm_srl_epi64;
             psraw(a, n) == _mm_sra_epi16; psrad(a, n) == _mm_sra_epi32;
             packsswb(a, b) == _mm_packs_epi16; packuswb(a, b) == _mm_packus_epi16;
             packssdw(a, b) == _mm_packs_epi32;
