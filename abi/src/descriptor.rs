@@ -75,6 +75,7 @@ pub struct KernelKey {
 pub struct TypeKey(pub [u8; 16]);
 
 impl From<TypeId> for TypeKey {
+    #[inline]
     fn from(id: TypeId) -> Self {
         // SAFETY: at run time a `TypeId` is a 128-bit hash with no padding. `transmute` checks the size.
         Self(unsafe { std::mem::transmute::<TypeId, [u8; 16]>(id) })
@@ -172,7 +173,7 @@ impl Passing {
 }
 
 /// What `#[sycl_kernel]` knows about a kernel. The rewritten kernel passes it to
-/// [`Intrinsic::KernelBody`](crate::intrinsic::Intrinsic::KernelBody).
+/// [`Intrinsic::Kernel`](crate::intrinsic::Intrinsic::Kernel).
 #[derive(Debug)]
 #[repr(C)]
 pub struct Attributes {
@@ -186,6 +187,8 @@ pub struct Attributes {
     pub column: u64,
     /// The liberties that the compiler may take with floats.
     pub float_mode: FloatMode,
+    /// The names of the parameters after the item, separated by commas. One that is a pattern is empty.
+    pub parameters: RawStr,
 }
 
 /// A `&'static str` with a defined layout.

@@ -1,1 +1,61 @@
-//! The LLVM inside rustc, wrapped for unisycl.
+//! The LLVM inside rustc, wrapped for unisycl. This crate is not public API.
+//!
+//! inkwell owns contexts, modules and target machines. Its values sort themselves by type and
+//! panic on the ones it does not expect, which suits building IR but not reading arbitrary IR. So
+//! the passes read and edit through the handles here, and every raw LLVM call is in this crate.
+//!
+//! A handle is tied to the context's lifetime, as inkwell's are. As with inkwell's, it must not be
+//! used once its object has been erased or its module has been dropped or linked away.
+
+/// Calls LLVM's C API.
+macro_rules! ffi {
+    ($call:expr) => {{
+        // SAFETY: every handle is live, by the crate's rule, and its Rust type is the LLVM class
+        // that the call expects. Pointers to Rust data outlive the call.
+        unsafe { $call }
+    }};
+}
+
+mod builder;
+mod constant;
+mod debug_info;
+mod function;
+mod instruction;
+mod module;
+mod symbol_table;
+pub mod testing;
+mod ty;
+mod value;
+mod version;
+
+pub use inkwell;
+pub use inkwell::context::Context;
+pub use inkwell::llvm_sys::{LLVMAtomicOrdering as Ordering, LLVMOpcode as Opcode};
+pub use inkwell::module::{Linkage, Module};
+
+pub use self::builder::Builder;
+pub use self::constant::{Address, Bytes};
+pub use self::debug_info::{DebugLocation, DebugType, Member, Shape, Subprogram};
+pub use self::function::{Attributes, Function};
+pub use self::instruction::{Call, FastMath, Instruction};
+pub use self::module::{Error, ModuleExt, load_lazily, parse_ir};
+pub use self::symbol_table::{Symbol, SymbolState, read_symbols};
+pub use self::ty::Type;
+pub use self::value::{Global, Value, Variable};
+
+/// Copies a string that LLVM owns.
+fn text(start: *const std::ffi::c_char, len: usize) -> String {
+    if len == 0 {
+        return String::new();
+    }
+    String::from_utf8_lossy(ffi!(std::slice::from_raw_parts(start.cast(), len))).into_owned()
+}
+
+/// Walks one of LLVM's linked lists.
+fn list<T>(
+    first: *mut T,
+    next: unsafe extern "C" fn(*mut T) -> *mut T,
+) -> impl Iterator<Item = *mut T> {
+    let non_null = |pointer: *mut T| (!pointer.is_null()).then_some(pointer);
+    std::iter::successors(non_null(first), move |&at| non_null(ffi!(next(at))))
+}

@@ -1,0 +1,240 @@
+//! Reads debug info: where code came from, and what Rust types are made of.
+
+use std::marker::PhantomData;
+use std::path::PathBuf;
+use std::ptr;
+
+use inkwell::context::Context;
+use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::debuginfo::LLVMMetadataKind::*;
+use inkwell::llvm_sys::debuginfo::*;
+use inkwell::llvm_sys::prelude::*;
+
+use crate::version::operand;
+use crate::{Function, Instruction, Value, text};
+
+/// Where an instruction is, in the source of the function that holds it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DebugLocation {
+    /// The file's name, as the compiler was given it.
+    pub file: String,
+    /// What a relative name is relative to.
+    pub directory: PathBuf,
+    /// The line, from 1.
+    pub line: u32,
+    /// The column, from 1, or 0 if it is unknown.
+    pub column: u32,
+    /// The symbol of the function that was called here, if the instruction was inlined from it.
+    pub inlined_callee: Option<String>,
+}
+
+impl Instruction<'_> {
+    /// Its place in the source, if it has one.
+    pub fn location(self) -> Option<DebugLocation> {
+        let mut location = Node::new(self.value(), ffi!(LLVMInstructionGetDebugLoc(self.raw())))?;
+        let mut inlined = None;
+        while let Some(caller) = location.relative(ffi!(LLVMDILocationGetInlinedAt(location.raw))) {
+            inlined = Some(std::mem::replace(&mut location, caller));
+        }
+        let scope = |at: Node<'_>| ffi!(LLVMDILocationGetScope(at.raw));
+        let file = location.relative(ffi!(LLVMDIScopeGetFile(scope(location))))?;
+        let string = |get: unsafe extern "C" fn(_, *mut u32) -> _| {
+            let mut len = 0;
+            let start = ffi!(get(file.raw, &mut len));
+            text(start, len as usize)
+        };
+        let inlined_callee = inlined.and_then(|at| {
+            (at.relative(scope(at))?.scopes())
+                .find(|scope| matches!(scope.kind(), LLVMDISubprogramMetadataKind))?
+                .string(operand::SUBPROGRAM_LINKAGE_NAME)
+        });
+        Some(DebugLocation {
+            file: string(LLVMDIFileGetFilename),
+            directory: string(LLVMDIFileGetDirectory).into(),
+            line: Some(ffi!(LLVMDILocationGetLine(location.raw))).filter(|&line| line != 0)?,
+            column: ffi!(LLVMDILocationGetColumn(location.raw)),
+            inlined_callee,
+        })
+    }
+}
+
+/// The debug info of a function.
+#[derive(Clone, Copy)]
+pub struct Subprogram<'ctx>(Node<'ctx>);
+
+impl<'ctx> Function<'ctx> {
+    /// Its debug info, if it has any.
+    pub fn subprogram(self) -> Option<Subprogram<'ctx>> {
+        Node::new(self.value(), ffi!(LLVMGetSubprogram(self.raw()))).map(Subprogram)
+    }
+}
+
+impl<'ctx> Subprogram<'ctx> {
+    /// The crate whose source has the function.
+    pub fn crate_name(self) -> Option<String> {
+        (self.0.scopes())
+            .filter(|scope| matches!(scope.kind(), LLVMDINamespaceMetadataKind))
+            .last()?
+            .string(operand::NAME)
+    }
+
+    /// The types that this instance has for the function's type parameters.
+    pub fn type_arguments(self) -> Vec<DebugType<'ctx>> {
+        self.0.type_arguments(operand::SUBPROGRAM_TYPE_PARAMETERS)
+    }
+}
+
+/// A Rust type.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct DebugType<'ctx>(Node<'ctx>);
+
+/// What a type is made of.
+pub enum Shape<'ctx> {
+    /// A number, or an enum without fields.
+    Scalar,
+    /// A thin reference, raw pointer or function pointer.
+    Pointer,
+    /// An array of this element.
+    Array(DebugType<'ctx>),
+    /// A struct, tuple, union, closure or wide pointer, with its fields; or an enum, with its variants.
+    Aggregate(Vec<Member<'ctx>>),
+    /// The debug info does not say.
+    Opaque,
+}
+
+/// A field or a variant.
+pub struct Member<'ctx> {
+    /// Its name. Those of a tuple are `__0`, `__1` and so on.
+    pub name: String,
+    /// Its type. A variant's is a struct of its fields.
+    pub ty: DebugType<'ctx>,
+    /// Whether it is a variant.
+    pub is_variant: bool,
+}
+
+// DWARF's tags.
+const ARRAY: u16 = 0x01;
+const ENUMERATION: u16 = 0x04;
+const MEMBER: u16 = 0x0d;
+const POINTER: u16 = 0x0f;
+const STRUCTURE: u16 = 0x13;
+const UNION: u16 = 0x17;
+const BASE: u16 = 0x24;
+const VARIANT_PART: u16 = 0x33;
+
+impl<'ctx> DebugType<'ctx> {
+    /// Its name, without its own module but with those of its arguments.
+    pub fn name(self) -> String {
+        self.0.string(operand::NAME).unwrap_or_default()
+    }
+
+    /// Whether its values are known to have no bytes.
+    pub fn is_zero_sized(self) -> bool {
+        let is_declaration = ffi!(LLVMDITypeGetFlags(self.0.raw)) & LLVMDIFlagFwdDecl != 0;
+        !is_declaration && ffi!(LLVMDITypeGetSizeInBits(self.0.raw)) == 0
+    }
+
+    /// The types that a struct has for its type parameters.
+    pub fn type_arguments(self) -> Vec<Self> {
+        self.0.type_arguments(operand::COMPOSITE_TYPE_PARAMETERS)
+    }
+
+    /// What it is made of.
+    pub fn shape(self) -> Shape<'ctx> {
+        let shape = match self.0.tag() {
+            BASE | ENUMERATION => Some(Shape::Scalar),
+            POINTER => Some(Shape::Pointer),
+            ARRAY => (self.0.child(operand::BASE_TYPE)).map(|it| Shape::Array(Self(it))),
+            STRUCTURE | UNION => self.0.members(false).map(Shape::Aggregate),
+            _ => None,
+        };
+        shape.unwrap_or(Shape::Opaque)
+    }
+}
+
+/// A metadata node or string.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Node<'ctx> {
+    raw: LLVMMetadataRef,
+    context: LLVMContextRef,
+    lifetime: PhantomData<&'ctx Context>,
+}
+
+impl<'ctx> Node<'ctx> {
+    fn new(owner: Value<'ctx>, raw: LLVMMetadataRef) -> Option<Self> {
+        (!raw.is_null()).then(|| Self {
+            raw,
+            context: ffi!(LLVMGetTypeContext(owner.ty().0)),
+            lifetime: PhantomData,
+        })
+    }
+
+    fn relative(self, raw: LLVMMetadataRef) -> Option<Self> {
+        (!raw.is_null()).then_some(Self { raw, ..self })
+    }
+
+    fn kind(self) -> LLVMMetadataKind {
+        ffi!(LLVMGetMetadataKind(self.raw))
+    }
+
+    fn tag(self) -> u16 {
+        ffi!(LLVMGetDINodeTag(self.raw))
+    }
+
+    fn operands(self) -> Vec<LLVMValueRef> {
+        let value = ffi!(LLVMMetadataAsValue(self.context, self.raw));
+        let mut operands = vec![ptr::null_mut(); ffi!(LLVMGetMDNodeNumOperands(value)) as usize];
+        ffi!(LLVMGetMDNodeOperands(value, operands.as_mut_ptr()));
+        operands
+    }
+
+    fn node(self, operand: LLVMValueRef) -> Option<Self> {
+        self.relative(ffi!(LLVMValueAsMetadata(Value::maybe(operand)?.raw())))
+    }
+
+    fn child(self, index: usize) -> Option<Self> {
+        self.node(*self.operands().get(index)?)
+    }
+
+    fn children(self) -> impl Iterator<Item = Self> {
+        (self.operands().into_iter()).filter_map(move |operand| self.node(operand))
+    }
+
+    fn string(self, index: usize) -> Option<String> {
+        let operand = Value::maybe(*self.operands().get(index)?)?;
+        let mut len = 0;
+        let start = ffi!(LLVMGetMDString(operand.raw(), &mut len));
+        Some(text(start, len as usize))
+    }
+
+    /// This scope and the ones around it, from the inside out.
+    fn scopes(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self), |scope| match scope.kind() {
+            LLVMDIFileMetadataKind | LLVMDICompileUnitMetadataKind => None,
+            _ => scope.child(operand::SCOPE),
+        })
+    }
+
+    fn type_arguments(self, index: usize) -> Vec<DebugType<'ctx>> {
+        (self.child(index).into_iter().flat_map(Self::children))
+            .filter_map(|parameter| parameter.child(operand::TYPE_PARAMETER_TYPE))
+            .map(DebugType)
+            .collect()
+    }
+
+    fn members(self, is_variant: bool) -> Option<Vec<Member<'ctx>>> {
+        let mut members = Vec::new();
+        for element in self.child(operand::COMPOSITE_ELEMENTS)?.children() {
+            match element.tag() {
+                VARIANT_PART => members.extend(element.members(true)?),
+                MEMBER => members.push(Member {
+                    name: element.string(operand::NAME).unwrap_or_default(),
+                    ty: DebugType(element.child(operand::BASE_TYPE)?),
+                    is_variant,
+                }),
+                _ => return None,
+            }
+        }
+        Some(members)
+    }
+}

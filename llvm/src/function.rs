@@ -1,0 +1,270 @@
+//! Functions, and the attributes that they share with calls.
+
+use std::ffi::CString;
+use std::ptr;
+
+use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::prelude::*;
+use inkwell::llvm_sys::transforms::pass_builder::*;
+use inkwell::llvm_sys::{LLVMAttributeFunctionIndex as FUNCTION, LLVMCallConv};
+
+use crate::value::subclass;
+use crate::{Call, Global, Instruction, Type, Value, list};
+
+subclass! {
+    /// A function.
+    Function: Global
+}
+
+impl<'ctx> Function<'ctx> {
+    pub(crate) fn from_raw(raw: LLVMValueRef) -> Self {
+        Self(Global(Value::new(raw)))
+    }
+
+    pub(crate) fn add(module: LLVMModuleRef, name: &str, ty: Type<'ctx>) -> Self {
+        let function = Self::from_raw(ffi!(LLVMAddFunction(module, c"".as_ptr(), ty.0)));
+        function.set_name(name);
+        function
+    }
+
+    pub(crate) fn find_or_add(module: LLVMModuleRef, name: &str, ty: Type<'ctx>) -> Self {
+        let found = ffi!(LLVMGetNamedFunctionWithLength(
+            module,
+            name.as_ptr().cast(),
+            name.len()
+        ));
+        if !found.is_null() {
+            return Self::from_raw(found);
+        }
+        // Only a function that is created under its name is known as an intrinsic.
+        let name = CString::new(name).expect("symbols have no NUL");
+        Self::from_raw(ffi!(LLVMAddFunction(module, name.as_ptr(), ty.0)))
+    }
+
+    /// The function `name` of this function's module, declared with type `ty` if it is new.
+    pub fn sibling(self, name: &str, ty: Type<'ctx>) -> Self {
+        Self::find_or_add(self.module(), name, ty)
+    }
+
+    /// Its parameters.
+    pub fn parameters(self) -> impl Iterator<Item = Value<'ctx>> {
+        list(ffi!(LLVMGetFirstParam(self.raw())), LLVMGetNextParam).map(Value::new)
+    }
+
+    /// Its instructions. The list is a snapshot, so the caller may edit them.
+    pub fn instructions(self) -> Vec<Instruction<'ctx>> {
+        self.blocks()
+            .flat_map(|block| list(ffi!(LLVMGetFirstInstruction(block)), LLVMGetNextInstruction))
+            .map(|raw| Instruction(Value::new(raw)))
+            .collect()
+    }
+
+    /// The calls that it makes.
+    pub fn calls(self) -> impl Iterator<Item = Call<'ctx>> {
+        self.instructions()
+            .into_iter()
+            .filter_map(|it| it.as_call())
+    }
+
+    /// The direct calls of it.
+    pub fn callers(self) -> Vec<Call<'ctx>> {
+        let mut calls: Vec<_> = (self.users().into_iter())
+            .filter_map(Value::as_call)
+            .filter(|call| call.callee() == self.value())
+            .collect();
+        calls.dedup();
+        calls
+    }
+
+    /// Reads the body of a function whose module was loaded lazily.
+    pub fn materialize(self) {
+        // The C API has no call for this, but the old pass manager does it before its passes.
+        let passes = ffi!(LLVMCreateFunctionPassManagerForModule(self.module()));
+        ffi!(LLVMRunFunctionPassManager(passes, self.raw()));
+        ffi!(LLVMDisposePassManager(passes));
+    }
+
+    /// Runs a pipeline of function passes that need no target.
+    pub fn run_passes(self, pipeline: &std::ffi::CStr) {
+        let options = ffi!(LLVMCreatePassBuilderOptions());
+        let (raw, machine) = (self.raw(), ptr::null_mut());
+        let error = ffi!(LLVMRunPassesOnFunction(
+            raw,
+            pipeline.as_ptr(),
+            machine,
+            options
+        ));
+        ffi!(LLVMDisposePassBuilderOptions(options));
+        assert!(error.is_null(), "{pipeline:?} is not a pipeline");
+    }
+
+    /// Forgets its unwinder. It must have no landing pads.
+    pub fn remove_personality(self) {
+        ffi!(LLVMSetPersonalityFn(self.raw(), ptr::null_mut()));
+    }
+
+    /// Gives it, and the calls that it makes, the C calling convention.
+    pub fn use_c_convention(self) {
+        let c = LLVMCallConv::LLVMCCallConv as u32;
+        ffi!(LLVMSetFunctionCallConv(self.raw(), c));
+        for call in self.calls() {
+            ffi!(LLVMSetInstructionCallConv(call.raw(), c));
+        }
+    }
+
+    /// Moves its name and its uses to a new declaration, and leaves it nameless and unused.
+    pub fn detach(self) -> Self {
+        let declaration = self.take_over(self.value_type());
+        self.set_linkage(crate::Linkage::Private);
+        declaration
+    }
+
+    /// Replaces it with a function that takes one more parameter. The caller must fix the calls.
+    pub fn append_parameter(self, ty: Type<'ctx>) -> Self {
+        let types: Vec<_> = self.parameters().map(Value::ty).chain([ty]).collect();
+        let new = self.take_over(self.value_type().return_type().function(&types));
+        new.set_linkage(self.linkage());
+        new.copy_attributes(self, types.len() - 1);
+        for block in self.blocks().collect::<Vec<_>>() {
+            ffi!(LLVMRemoveBasicBlockFromParent(block));
+            ffi!(LLVMAppendExistingBasicBlock(new.raw(), block));
+        }
+        for (old, new) in self.parameters().zip(new.parameters()) {
+            old.replace_uses(new);
+        }
+        self.erase();
+        new
+    }
+
+    /// Deletes it. Nothing may use it.
+    pub fn erase(self) {
+        ffi!(LLVMDeleteFunction(self.raw()));
+    }
+
+    fn take_over(self, ty: Type<'ctx>) -> Self {
+        let name = self.name();
+        self.set_name("");
+        let new = Self::add(self.module(), &name, ty);
+        self.replace_uses(new.value());
+        new
+    }
+
+    fn blocks(self) -> impl Iterator<Item = LLVMBasicBlockRef> {
+        list(
+            ffi!(LLVMGetFirstBasicBlock(self.raw())),
+            LLVMGetNextBasicBlock,
+        )
+    }
+
+    fn module(self) -> LLVMModuleRef {
+        ffi!(LLVMGetGlobalParent(self.raw()))
+    }
+}
+
+/// The attributes of a function or of a call.
+pub trait Attributes: Copy {
+    #[doc(hidden)]
+    fn access(self) -> Access;
+
+    /// Whether it has an attribute that LLVM knows, such as `noreturn`.
+    fn has_attribute(self, name: &str) -> bool {
+        let Access { raw, get, .. } = self.access();
+        !ffi!(get(raw, FUNCTION, kind(name))).is_null()
+    }
+
+    /// Adds an attribute that LLVM knows and that takes no value.
+    fn add_attribute(self, name: &str) {
+        let Access { raw, add, .. } = self.access();
+        let context = ffi!(LLVMGetTypeContext(LLVMTypeOf(raw)));
+        ffi!(add(
+            raw,
+            FUNCTION,
+            LLVMCreateEnumAttribute(context, kind(name), 0)
+        ));
+    }
+
+    /// Removes an attribute that LLVM knows.
+    fn remove_attribute(self, name: &str) {
+        let Access { raw, remove, .. } = self.access();
+        ffi!(remove(raw, FUNCTION, kind(name)));
+    }
+
+    /// Removes every `"key"="value"` attribute.
+    fn remove_string_attributes(self) {
+        let access = self.access();
+        for attribute in access.list(FUNCTION) {
+            if ffi!(LLVMIsStringAttribute(attribute)) != 0 {
+                let mut len = 0;
+                let key = ffi!(LLVMGetStringAttributeKind(attribute, &mut len));
+                ffi!((access.remove_string)(access.raw, FUNCTION, key, len));
+            }
+        }
+    }
+
+    /// Adds the attributes of `other`: its own, its result's and its first `parameters`'.
+    fn copy_attributes(self, other: Self, parameters: usize) {
+        let Access { raw, add, .. } = self.access();
+        for index in (0..=parameters as u32).chain([FUNCTION]) {
+            for attribute in other.access().list(index) {
+                ffi!(add(raw, index, attribute));
+            }
+        }
+    }
+}
+
+/// The C API has one set of attribute functions for functions, and another for calls.
+#[doc(hidden)]
+pub struct Access {
+    raw: LLVMValueRef,
+    count: unsafe extern "C" fn(LLVMValueRef, u32) -> u32,
+    all: unsafe extern "C" fn(LLVMValueRef, u32, *mut LLVMAttributeRef),
+    get: unsafe extern "C" fn(LLVMValueRef, u32, u32) -> LLVMAttributeRef,
+    add: unsafe extern "C" fn(LLVMValueRef, u32, LLVMAttributeRef),
+    remove: unsafe extern "C" fn(LLVMValueRef, u32, u32),
+    remove_string: unsafe extern "C" fn(LLVMValueRef, u32, *const std::ffi::c_char, u32),
+}
+
+impl Access {
+    fn list(&self, index: u32) -> Vec<LLVMAttributeRef> {
+        let mut attributes = vec![ptr::null_mut(); ffi!((self.count)(self.raw, index)) as usize];
+        ffi!((self.all)(self.raw, index, attributes.as_mut_ptr()));
+        attributes
+    }
+}
+
+impl Attributes for Function<'_> {
+    fn access(self) -> Access {
+        Access {
+            raw: self.raw(),
+            count: LLVMGetAttributeCountAtIndex,
+            all: LLVMGetAttributesAtIndex,
+            get: LLVMGetEnumAttributeAtIndex,
+            add: LLVMAddAttributeAtIndex,
+            remove: LLVMRemoveEnumAttributeAtIndex,
+            remove_string: LLVMRemoveStringAttributeAtIndex,
+        }
+    }
+}
+
+impl Attributes for Call<'_> {
+    fn access(self) -> Access {
+        Access {
+            raw: self.raw(),
+            count: LLVMGetCallSiteAttributeCount,
+            all: LLVMGetCallSiteAttributes,
+            get: LLVMGetCallSiteEnumAttribute,
+            add: LLVMAddCallSiteAttribute,
+            remove: LLVMRemoveCallSiteEnumAttribute,
+            remove_string: LLVMRemoveCallSiteStringAttribute,
+        }
+    }
+}
+
+fn kind(name: &str) -> u32 {
+    let kind = ffi!(LLVMGetEnumAttributeKindForName(
+        name.as_ptr().cast(),
+        name.len()
+    ));
+    assert_ne!(kind, 0, "LLVM has no attribute `{name}`");
+    kind
+}

@@ -1,0 +1,212 @@
+//! Instructions.
+
+use std::ptr;
+
+use inkwell::llvm_sys as sys;
+use inkwell::llvm_sys::core::*;
+
+use crate::value::subclass;
+use crate::{Attributes, Builder, Function, Opcode, Ordering, Type, Value, constant};
+
+subclass! {
+    /// An instruction.
+    Instruction: Value
+}
+
+/// A set of fast-math flags. Those that can make a value poison are left out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FastMath(sys::LLVMFastMathFlags);
+
+impl FastMath {
+    /// `contract`
+    pub const CONTRACT: Self = Self(sys::LLVMFastMathAllowContract);
+    /// `contract reassoc arcp afn nsz`
+    pub const APPROXIMATE: Self = Self(
+        sys::LLVMFastMathAllowContract
+            | sys::LLVMFastMathAllowReassoc
+            | sys::LLVMFastMathAllowReciprocal
+            | sys::LLVMFastMathApproxFunc
+            | sys::LLVMFastMathNoSignedZeros,
+    );
+}
+
+impl<'ctx> Instruction<'ctx> {
+    /// What it does.
+    pub fn opcode(self) -> Opcode {
+        ffi!(LLVMGetInstructionOpcode(self.raw()))
+    }
+
+    /// The function that holds it.
+    pub fn function(self) -> Function<'ctx> {
+        Function::from_raw(ffi!(LLVMGetBasicBlockParent(LLVMGetInstructionParent(
+            self.raw()
+        ))))
+    }
+
+    /// The instruction that always runs just before it, if there is one.
+    pub fn predecessor(self) -> Option<Self> {
+        if let Some(previous) = Value::maybe(ffi!(LLVMGetPreviousInstruction(self.raw()))) {
+            return Some(Self(previous));
+        }
+        let block = ffi!(LLVMBasicBlockAsValue(LLVMGetInstructionParent(self.raw())));
+        match Value::new(block).users()[..] {
+            [branch] => branch.as_instruction(),
+            _ => None,
+        }
+    }
+
+    /// The next instruction of its block.
+    pub fn next(self) -> Option<Self> {
+        Value::maybe(ffi!(LLVMGetNextInstruction(self.raw()))).map(Self)
+    }
+
+    /// Replaces an operand.
+    pub fn set_operand(self, index: usize, value: Value<'ctx>) {
+        assert_eq!(self.operand(index).ty(), value.ty());
+        ffi!(LLVMSetOperand(self.raw(), index as u32, value.raw()));
+    }
+
+    /// Whether it has metadata of this kind, such as `invariant.load`.
+    pub fn has_metadata(self, kind: &str) -> bool {
+        let context = ffi!(LLVMGetTypeContext(self.ty().0));
+        let id = ffi!(LLVMGetMDKindIDInContext(
+            context,
+            kind.as_ptr().cast(),
+            kind.len() as u32
+        ));
+        !ffi!(LLVMGetMetadata(self.raw(), id)).is_null()
+    }
+
+    /// The ordering of an atomic access or a fence. For `cmpxchg` it covers success and failure.
+    pub fn ordering(self) -> Option<Ordering> {
+        use Ordering::*;
+        let ordering = match self.opcode() {
+            Opcode::LLVMLoad | Opcode::LLVMStore | Opcode::LLVMAtomicRMW | Opcode::LLVMFence => {
+                ffi!(LLVMGetOrdering(self.raw()))
+            }
+            Opcode::LLVMAtomicCmpXchg => {
+                let success = ffi!(LLVMGetCmpXchgSuccessOrdering(self.raw()));
+                match (success, ffi!(LLVMGetCmpXchgFailureOrdering(self.raw()))) {
+                    (LLVMAtomicOrderingMonotonic, failure) => failure,
+                    (_, failure @ LLVMAtomicOrderingSequentiallyConsistent) => failure,
+                    (LLVMAtomicOrderingRelease, LLVMAtomicOrderingAcquire) => {
+                        LLVMAtomicOrderingAcquireRelease
+                    }
+                    _ => success,
+                }
+            }
+            _ => return None,
+        };
+        (ordering != LLVMAtomicOrderingNotAtomic).then_some(ordering)
+    }
+
+    /// Whether an atomic instruction orders only against its own thread.
+    pub fn is_single_thread(self) -> bool {
+        self.ordering().is_some() && ffi!(LLVMIsAtomicSingleThread(self.raw())) != 0
+    }
+
+    /// The operation of an `atomicrmw`, as IR spells it, for those that Rust has.
+    pub fn atomic_operation(self) -> Option<&'static str> {
+        use sys::LLVMAtomicRMWBinOp::*;
+        assert_eq!(self.opcode(), Opcode::LLVMAtomicRMW);
+        Some(match ffi!(LLVMGetAtomicRMWBinOp(self.raw())) {
+            LLVMAtomicRMWBinOpXchg => "xchg",
+            LLVMAtomicRMWBinOpAdd => "add",
+            LLVMAtomicRMWBinOpSub => "sub",
+            LLVMAtomicRMWBinOpAnd => "and",
+            LLVMAtomicRMWBinOpNand => "nand",
+            LLVMAtomicRMWBinOpOr => "or",
+            LLVMAtomicRMWBinOpXor => "xor",
+            LLVMAtomicRMWBinOpMax => "max",
+            LLVMAtomicRMWBinOpMin => "min",
+            LLVMAtomicRMWBinOpUMax => "umax",
+            LLVMAtomicRMWBinOpUMin => "umin",
+            _ => return None,
+        })
+    }
+
+    /// The bytes that an `alloca` takes, or `None` for another instruction.
+    pub fn allocated_bytes(self) -> Option<u64> {
+        (self.opcode() == Opcode::LLVMAlloca).then(|| {
+            let ty = Type::new(ffi!(LLVMGetAllocatedType(self.raw())));
+            constant::size(ty, self.function().data_layout())
+        })
+    }
+
+    /// Adds fast-math flags, if it is an instruction that can have them.
+    pub fn add_fast_math(self, flags: FastMath) {
+        if ffi!(LLVMCanValueUseFastMathFlags(self.raw())) != 0 {
+            ffi!(LLVMSetFastMathFlags(
+                self.raw(),
+                LLVMGetFastMathFlags(self.raw()) | flags.0
+            ));
+        }
+    }
+
+    /// Makes its users use `value`, and deletes it.
+    pub fn replace(self, value: Value<'ctx>) {
+        self.replace_uses(value);
+        self.erase();
+    }
+
+    /// Deletes it. Nothing may use it.
+    pub fn erase(self) {
+        ffi!(LLVMInstructionEraseFromParent(self.raw()));
+    }
+}
+
+subclass! {
+    /// A `call`, `invoke` or `callbr`.
+    Call: Instruction
+}
+
+impl<'ctx> Call<'ctx> {
+    /// What it calls: a function, an alias, inline assembly or any pointer.
+    pub fn callee(self) -> Value<'ctx> {
+        Value::new(ffi!(LLVMGetCalledValue(self.raw())))
+    }
+
+    /// The signature that it calls with.
+    pub fn signature(self) -> Type<'ctx> {
+        Type::new(ffi!(LLVMGetCalledFunctionType(self.raw())))
+    }
+
+    /// Its arguments.
+    pub fn arguments(self) -> Vec<Value<'ctx>> {
+        let count = ffi!(LLVMGetNumArgOperands(self.raw()));
+        self.operands().take(count as usize).collect()
+    }
+
+    /// Calls `name` in place of its callee, with the same signature.
+    pub fn redirect(self, name: &str) {
+        let callee = self.function().sibling(name, self.signature());
+        self.set_operand(self.operands().count() - 1, callee.value());
+    }
+
+    /// Replaces a direct `call` with one that passes one more argument.
+    pub fn append_argument(self, argument: Value<'ctx>) {
+        let callee = self.callee().as_function().expect("the call is direct");
+        let mut arguments = self.arguments();
+        arguments.push(argument);
+        let new = Builder::before(*self).call(callee, &arguments);
+        new.copy_attributes(self, arguments.len() - 1);
+        self.replace(new.value());
+    }
+}
+
+impl<'ctx> Value<'ctx> {
+    /// Inline assembly with side effects, to be called with `signature`.
+    pub fn inline_assembly(signature: Type<'ctx>, text: &str, constraints: &str) -> Self {
+        Self::new(ffi!(LLVMGetInlineAsm(
+            signature.0,
+            ptr::from_ref(text).cast(),
+            text.len(),
+            ptr::from_ref(constraints).cast(),
+            constraints.len(),
+            1,
+            0,
+            sys::LLVMInlineAsmDialect::LLVMInlineAsmDialectATT,
+            0,
+        )))
+    }
+}

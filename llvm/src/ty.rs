@@ -1,0 +1,120 @@
+//! Types.
+
+use std::marker::PhantomData;
+
+use inkwell::context::Context;
+use inkwell::llvm_sys::LLVMTypeKind as Kind;
+use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::prelude::LLVMTypeRef;
+
+use crate::Value;
+
+/// Any LLVM type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct Type<'ctx>(pub(crate) LLVMTypeRef, PhantomData<&'ctx Context>);
+
+impl<'ctx> Type<'ctx> {
+    pub(crate) fn new(raw: LLVMTypeRef) -> Self {
+        Self(raw, PhantomData)
+    }
+
+    /// The integer type of `bits` bits.
+    pub fn int(context: &'ctx Context, bits: u32) -> Self {
+        Self::new(ffi!(LLVMIntTypeInContext(context.raw(), bits)))
+    }
+
+    /// `float`.
+    pub fn f32(context: &'ctx Context) -> Self {
+        Self::new(ffi!(LLVMFloatTypeInContext(context.raw())))
+    }
+
+    /// `double`.
+    pub fn f64(context: &'ctx Context) -> Self {
+        Self::new(ffi!(LLVMDoubleTypeInContext(context.raw())))
+    }
+
+    /// A pointer into the generic address space.
+    pub fn pointer(context: &'ctx Context) -> Self {
+        Self::new(ffi!(LLVMPointerTypeInContext(context.raw(), 0)))
+    }
+
+    /// `void`.
+    pub fn void(context: &'ctx Context) -> Self {
+        Self::new(ffi!(LLVMVoidTypeInContext(context.raw())))
+    }
+
+    /// A literal struct.
+    pub fn structure(context: &'ctx Context, fields: &[Self]) -> Self {
+        let (start, len) = (fields.as_ptr().cast_mut().cast(), fields.len() as u32);
+        Self::new(ffi!(LLVMStructTypeInContext(context.raw(), start, len, 0)))
+    }
+
+    /// The type of functions that take `parameters` and return this type.
+    pub fn function(self, parameters: &[Self]) -> Self {
+        let (start, len) = (parameters.as_ptr().cast_mut().cast(), parameters.len());
+        Self::new(ffi!(LLVMFunctionType(self.0, start, len as u32, 0)))
+    }
+
+    /// What a function of this type returns.
+    pub fn return_type(self) -> Self {
+        assert_eq!(self.kind(), Kind::LLVMFunctionTypeKind);
+        Self::new(ffi!(LLVMGetReturnType(self.0)))
+    }
+
+    /// The width, if this is an integer type.
+    pub fn int_bits(self) -> Option<u32> {
+        (self.kind() == Kind::LLVMIntegerTypeKind).then(|| ffi!(LLVMGetIntTypeWidth(self.0)))
+    }
+
+    /// The width, if this is `float` or `double`.
+    pub fn float_bits(self) -> Option<u32> {
+        match self.kind() {
+            Kind::LLVMFloatTypeKind => Some(32),
+            Kind::LLVMDoubleTypeKind => Some(64),
+            _ => None,
+        }
+    }
+
+    /// Whether this is a pointer type.
+    pub fn is_pointer(self) -> bool {
+        self.kind() == Kind::LLVMPointerTypeKind
+    }
+
+    /// Whether this is `void`.
+    pub fn is_void(self) -> bool {
+        self.kind() == Kind::LLVMVoidTypeKind
+    }
+
+    /// The number of lanes, if this is a vector type.
+    pub fn lanes(self) -> Option<u32> {
+        (self.kind() == Kind::LLVMVectorTypeKind).then(|| ffi!(LLVMGetVectorSize(self.0)))
+    }
+
+    /// A vector's element type, or else this type.
+    pub fn scalar(self) -> Self {
+        match self.lanes() {
+            Some(_) => Self::new(ffi!(LLVMGetElementType(self.0))),
+            None => self,
+        }
+    }
+
+    /// The integer, or the pointer, with this value.
+    pub fn constant(self, value: u64) -> Value<'ctx> {
+        if self.is_pointer() {
+            let integer = Self::new(ffi!(LLVMInt64TypeInContext(LLVMGetTypeContext(self.0))));
+            return Value::new(ffi!(LLVMConstIntToPtr(integer.constant(value).0, self.0)));
+        }
+        assert!(self.int_bits().is_some());
+        Value::new(ffi!(LLVMConstInt(self.0, value, 0)))
+    }
+
+    /// The poison value of this type.
+    pub fn poison(self) -> Value<'ctx> {
+        Value::new(ffi!(LLVMGetPoison(self.0)))
+    }
+
+    pub(crate) fn kind(self) -> Kind {
+        ffi!(LLVMGetTypeKind(self.0))
+    }
+}

@@ -1,0 +1,251 @@
+//! Values in general, and the global ones.
+
+use std::marker::PhantomData;
+
+use inkwell::context::Context;
+use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::prelude::LLVMValueRef;
+use inkwell::llvm_sys::target::{LLVMGetModuleDataLayout, LLVMTargetDataRef};
+use inkwell::llvm_sys::{LLVMVisibility, comdat};
+use inkwell::module::Linkage;
+
+use crate::{Call, Function, Instruction, Type, list, text};
+
+/// Any LLVM value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct Value<'ctx>(pub(crate) LLVMValueRef, PhantomData<&'ctx Context>);
+
+/// Declares a handle that dereferences to a more general one.
+macro_rules! subclass {
+    ($(#[$doc:meta])* $name:ident: $base:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub struct $name<'ctx>(pub(crate) $base<'ctx>);
+
+        impl<'ctx> std::ops::Deref for $name<'ctx> {
+            type Target = $base<'ctx>;
+
+            fn deref(&self) -> &Self::Target {
+                &self.0
+            }
+        }
+    };
+}
+pub(crate) use subclass;
+
+impl<'ctx> Value<'ctx> {
+    pub(crate) fn new(raw: LLVMValueRef) -> Self {
+        Self(raw, PhantomData)
+    }
+
+    pub(crate) fn maybe(raw: LLVMValueRef) -> Option<Self> {
+        (!raw.is_null()).then(|| Self::new(raw))
+    }
+
+    pub(crate) fn raw(self) -> LLVMValueRef {
+        self.0
+    }
+
+    pub(crate) fn is(self, class: unsafe extern "C" fn(LLVMValueRef) -> LLVMValueRef) -> bool {
+        !ffi!(class(self.0)).is_null()
+    }
+
+    /// This handle as a plain value.
+    pub fn value(self) -> Self {
+        self
+    }
+
+    /// Its type.
+    pub fn ty(self) -> Type<'ctx> {
+        Type::new(ffi!(LLVMTypeOf(self.0)))
+    }
+
+    /// The pointer type of its context.
+    pub fn pointer_type(self) -> Type<'ctx> {
+        Type::new(ffi!(LLVMPointerTypeInContext(
+            LLVMGetTypeContext(self.ty().0),
+            0
+        )))
+    }
+
+    /// Its name, which may be empty.
+    pub fn name(self) -> String {
+        let mut len = 0;
+        let start = ffi!(LLVMGetValueName2(self.0, &mut len));
+        text(start, len)
+    }
+
+    /// Renames it. LLVM adds a suffix to a name that is taken.
+    pub fn set_name(self, name: &str) {
+        ffi!(LLVMSetValueName2(self.0, name.as_ptr().cast(), name.len()));
+    }
+
+    /// The operands of an instruction or a constant.
+    pub fn operands(self) -> impl Iterator<Item = Self> {
+        let count = if self.is(LLVMIsAUser) {
+            ffi!(LLVMGetNumOperands(self.0))
+        } else {
+            0
+        };
+        (0..count).filter_map(move |index| Self::maybe(ffi!(LLVMGetOperand(self.0, index as u32))))
+    }
+
+    /// The operand at `index`, which must exist.
+    pub fn operand(self, index: usize) -> Self {
+        self.operands().nth(index).expect("the operand exists")
+    }
+
+    /// What uses it, once for each use. The list is a snapshot, so the caller may edit them.
+    pub fn users(self) -> Vec<Self> {
+        list(ffi!(LLVMGetFirstUse(self.0)), LLVMGetNextUse)
+            .map(|edge| Self::new(ffi!(LLVMGetUser(edge))))
+            .collect()
+    }
+
+    /// Makes everything that uses this value use `other`.
+    pub fn replace_uses(self, other: Self) {
+        assert_eq!(self.ty(), other.ty());
+        ffi!(LLVMReplaceAllUsesWith(self.0, other.0));
+    }
+
+    /// Whether it is a constant, which includes globals.
+    pub fn is_constant(self) -> bool {
+        self.is(LLVMIsAConstant)
+    }
+
+    /// Whether it is a parameter of a function.
+    pub fn is_parameter(self) -> bool {
+        self.is(LLVMIsAArgument)
+    }
+
+    /// The text, if it is inline assembly.
+    pub fn assembly(self) -> Option<String> {
+        self.is(LLVMIsAInlineAsm).then(|| {
+            let mut len = 0;
+            let start = ffi!(LLVMGetInlineAsmAsmString(self.0, &mut len));
+            text(start, len)
+        })
+    }
+
+    /// Narrows to a function, variable or alias.
+    pub fn as_global(self) -> Option<Global<'ctx>> {
+        self.is(LLVMIsAGlobalValue).then_some(Global(self))
+    }
+
+    /// Narrows to a function.
+    pub fn as_function(self) -> Option<Function<'ctx>> {
+        self.is(LLVMIsAFunction).then_some(Function(Global(self)))
+    }
+
+    /// Narrows to a global variable.
+    pub fn as_variable(self) -> Option<Variable<'ctx>> {
+        self.is(LLVMIsAGlobalVariable)
+            .then_some(Variable(Global(self)))
+    }
+
+    /// Narrows to an instruction.
+    pub fn as_instruction(self) -> Option<Instruction<'ctx>> {
+        self.is(LLVMIsAInstruction).then_some(Instruction(self))
+    }
+
+    /// Narrows to a `call`, `invoke` or `callbr`.
+    pub fn as_call(self) -> Option<Call<'ctx>> {
+        (self.is(LLVMIsACallInst) || self.is(LLVMIsAInvokeInst) || self.is(LLVMIsACallBrInst))
+            .then_some(Call(Instruction(self)))
+    }
+
+    /// The globals that a constant is built from, without looking inside them.
+    pub fn globals(self) -> Vec<Global<'ctx>> {
+        match self.as_global() {
+            Some(global) => vec![global],
+            None if self.is_constant() => self.operands().flat_map(Self::globals).collect(),
+            None => Vec::new(),
+        }
+    }
+}
+
+subclass! {
+    /// A function, a variable or an alias.
+    Global: Value
+}
+
+impl<'ctx> Global<'ctx> {
+    /// Whether its definition is in another module.
+    pub fn is_declaration(self) -> bool {
+        ffi!(LLVMIsDeclaration(self.raw())) != 0
+    }
+
+    /// What an alias stands for, or else this global.
+    pub fn unaliased(self) -> Self {
+        if !self.is(LLVMIsAGlobalAlias) {
+            return self;
+        }
+        let aliasee = Value::new(ffi!(LLVMAliasGetAliasee(self.raw())));
+        aliasee.as_global().map_or(self, Self::unaliased)
+    }
+
+    /// The type of what it holds: for a function, its signature.
+    pub fn value_type(self) -> Type<'ctx> {
+        Type::new(ffi!(LLVMGlobalGetValueType(self.raw())))
+    }
+
+    /// Its linkage.
+    pub fn linkage(self) -> Linkage {
+        ffi!(LLVMGetLinkage(self.raw())).into()
+    }
+
+    /// Sets the linkage, and forgets what only an ELF linker cares about.
+    pub fn set_linkage(self, linkage: Linkage) {
+        let raw = self.raw();
+        ffi!(LLVMSetLinkage(raw, linkage.into()));
+        ffi!(LLVMSetVisibility(
+            raw,
+            LLVMVisibility::LLVMDefaultVisibility
+        ));
+        if self.is(LLVMIsAGlobalObject) {
+            ffi!(comdat::LLVMSetComdat(raw, std::ptr::null_mut()));
+            ffi!(LLVMSetSection(raw, c"".as_ptr()));
+        }
+    }
+
+    pub(crate) fn data_layout(self) -> LLVMTargetDataRef {
+        ffi!(LLVMGetModuleDataLayout(LLVMGetGlobalParent(self.raw())))
+    }
+}
+
+subclass! {
+    /// A global variable.
+    Variable: Global
+}
+
+impl<'ctx> Variable<'ctx> {
+    /// Its initial value, unless it is a declaration.
+    pub fn initializer(self) -> Option<Value<'ctx>> {
+        Value::maybe(ffi!(LLVMGetInitializer(self.raw())))
+    }
+
+    /// Whether nothing ever writes it.
+    pub fn is_immutable(self) -> bool {
+        ffi!(LLVMIsGlobalConstant(self.raw())) != 0
+    }
+
+    /// Whether each thread has its own.
+    pub fn is_thread_local(self) -> bool {
+        ffi!(LLVMIsThreadLocal(self.raw())) != 0
+    }
+
+    /// Moves its uses, even those in its own initialiser, to a new declaration with this name.
+    pub fn declare_as(self, name: &str) {
+        let module = ffi!(LLVMGetGlobalParent(self.raw()));
+        let declaration = ffi!(LLVMAddGlobal(module, self.value_type().0, c"".as_ptr()));
+        ffi!(LLVMSetAlignment(declaration, LLVMGetAlignment(self.raw())));
+        Value::new(declaration).set_name(name);
+        self.replace_uses(Value::new(declaration));
+    }
+
+    /// Deletes it. Nothing may use it.
+    pub fn erase(self) {
+        ffi!(LLVMDeleteGlobal(self.raw()));
+    }
+}

@@ -1,0 +1,22 @@
+//! What depends on the LLVM version, beyond the C API. These hold for LLVM 22.
+
+/// Where debug-info nodes keep the operands that the C API has no getter for.
+pub(crate) mod operand {
+    pub(crate) const SCOPE: usize = 1;
+    pub(crate) const NAME: usize = 2;
+    pub(crate) const SUBPROGRAM_LINKAGE_NAME: usize = 3;
+    pub(crate) const SUBPROGRAM_TYPE_PARAMETERS: usize = 9;
+    pub(crate) const BASE_TYPE: usize = 5;
+    pub(crate) const COMPOSITE_ELEMENTS: usize = 6;
+    pub(crate) const COMPOSITE_TYPE_PARAMETERS: usize = 8;
+    pub(crate) const TYPE_PARAMETER_TYPE: usize = 1;
+}
+
+/// The layout of `llvm::irsymtab::storage`, in 32-bit words.
+pub(crate) mod symtab {
+    pub(crate) const HEADER_SYMBOLS: usize = 7;
+    pub(crate) const SYMBOL_WORDS: usize = 6;
+    pub(crate) const SYMBOL_FLAGS: usize = 5;
+    pub(crate) const FLAG_UNDEFINED: u32 = 1 << 3;
+    pub(crate) const FLAG_GLOBAL: u32 = 1 << 10;
+}
