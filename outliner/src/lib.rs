@@ -1,1 +1,48 @@
-//! Finds, checks and cuts out the device code of a Rust crate.
+//! Finds, checks and cuts out the device code of a Rust crate. This crate is not public API.
+//!
+//! rustc is the front end. [`SecondPass`] runs the crate's own compilation again to get unoptimised
+//! LLVM IR, and [`outline`] turns that into one [`DeviceModule`] for each kernel that keeps the
+//! rules, and a [`Diagnostic`] for each place where one does not.
+
+mod check;
+mod diagnostic;
+mod error;
+mod extract;
+mod graph;
+mod kernel;
+mod lower;
+mod path;
+mod rustc;
+mod units;
+
+use unisycl_llvm::Context;
+
+pub use self::diagnostic::{Diagnostic, SourcePoint};
+pub use self::error::Error;
+pub use self::extract::Extracted;
+use self::graph::CallGraph;
+pub use self::kernel::{Kernel, KernelAttributes};
+pub use self::lower::{DeviceModule, device_intrinsic};
+pub use self::path::readable_name;
+pub use self::rustc::{CrateIr, Invocation, NoPass, SecondPass};
+use self::units::Units;
+
+/// What [`outline`] made of a crate.
+pub struct Outlined<'ctx> {
+    /// The kernels that keep the rules, each alone in a module.
+    pub kernels: Vec<Extracted<'ctx>>,
+    /// What is wrong with the others.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// Checks and cuts out every kernel that the crate launches.
+pub fn outline<'ctx>(context: &'ctx Context, ir: &CrateIr) -> Result<Outlined<'ctx>, Error> {
+    let mut units = Units::open(context, ir)?;
+    let launches = kernel::find_launches(&mut units)?;
+    let graph = CallGraph::build(&mut units, &launches)?;
+    let checked = check::check(&mut units, &graph, launches)?;
+    Ok(Outlined {
+        kernels: extract::extract(units, &graph, checked.kernels)?,
+        diagnostics: checked.diagnostics,
+    })
+}

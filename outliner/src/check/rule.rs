@@ -1,0 +1,156 @@
+//! The rules for code, and the words for each. `docs/diagnostics.md` lists them for users.
+
+use crate::path::RustPath;
+
+/// A rule that an instruction can break.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Rule {
+    PointerCall,
+    DynCall,
+    /// With the functions of the cycle, in order.
+    Recursion(Vec<RustPath>),
+    Facility(Facility),
+    MutableStatic(RustPath),
+    /// With the symbol.
+    Foreign(String),
+    HostAssembly,
+    HostIntrinsic,
+    MissingBody(RustPath),
+    /// With the name of the kernel that is called.
+    CallsKernel(String),
+}
+
+/// A part of the standard library that needs the host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Facility {
+    Heap,
+    Formatting,
+    Io,
+    Threads,
+    ThreadLocals,
+    Time,
+    Locks,
+    CatchUnwind,
+}
+
+impl Rule {
+    /// What the kernel does, to follow its name.
+    pub(super) fn problem(&self) -> String {
+        let fixed = match self {
+            Self::PointerCall => "calls a function pointer",
+            Self::DynCall => "makes a call through `dyn`",
+            Self::Recursion(_) => "is recursive",
+            Self::Facility(facility) => facility.words().0,
+            Self::MutableStatic(path) => {
+                return format!("uses the mutable static `{}`", path.name());
+            }
+            Self::Foreign(symbol) => return format!("uses the foreign item `{symbol}`"),
+            Self::HostAssembly => "uses the host's assembly language",
+            Self::HostIntrinsic => "uses an instruction of the host's processor",
+            Self::MissingBody(path) => {
+                return format!(
+                    "needs {}, whose definition is not available",
+                    path.describe()
+                );
+            }
+            Self::CallsKernel(name) => return format!("calls the kernel `{name}`"),
+        };
+        fixed.to_owned()
+    }
+
+    /// Whether [`problem`](Self::problem) already names the item, as the user wrote it or not.
+    pub(super) fn names(&self, description: &str) -> bool {
+        self.problem().contains(description)
+    }
+
+    pub(super) fn reason(&self) -> &'static str {
+        match self {
+            Self::PointerCall => "device code has no indirect calls",
+            Self::DynCall => "device code has no dynamic dispatch",
+            Self::Recursion(_) => "a device thread has a stack of a size that is fixed in advance",
+            Self::Facility(facility) => facility.words().1,
+            Self::MutableStatic(_) => {
+                "a device cannot share a `static mut`, or a static with interior mutability, \
+                 with the host"
+            }
+            Self::Foreign(_) => "what `extern` blocks declare exists only on the host",
+            Self::HostAssembly | Self::HostIntrinsic => "a device has another instruction set",
+            Self::MissingBody(_) => {
+                "its crate was compiled to machine code, and device code is made from LLVM IR"
+            }
+            Self::CallsKernel(_) => "a kernel can only be launched",
+        }
+    }
+
+    pub(super) fn help(&self) -> &'static str {
+        match self {
+            Self::PointerCall => "take a generic `impl Fn`, or match on an enum",
+            Self::DynCall => "make the code generic over the trait, or match on an enum",
+            Self::Recursion(_) => "use a loop, with an array as its stack if it needs one",
+            Self::Facility(facility) => facility.words().2,
+            Self::MutableStatic(_) => {
+                "read it on the host and pass the value, or keep the state in a `Buffer`"
+            }
+            Self::Foreign(_) => "write it in Rust, or use it on the host and pass the result",
+            Self::HostAssembly => "write it in Rust, or use `unisycl::ptx!`",
+            Self::HostIntrinsic => {
+                "write it in portable Rust, or put it behind `is_x86_feature_detected!`"
+            }
+            Self::MissingBody(_) => {
+                "if the crate is yours, mark the function `#[inline]`, or put `#[sycl_host]` on any \
+                 function of that crate; if not, add `-Cembed-bitcode=yes` to `build.rustflags` in \
+                 `.cargo/config.toml` (and to `RUSTFLAGS` if that is set, since it overrides the \
+                 file), or set `lto = true` in the profile"
+            }
+            Self::CallsKernel(_) => "move the shared code into a plain function, and call that",
+        }
+    }
+}
+
+impl Facility {
+    /// The problem, the reason and the fix.
+    fn words(self) -> (&'static str, &'static str, &'static str) {
+        match self {
+            Self::Heap => (
+                "uses the heap",
+                "device code has no allocator",
+                "use an array or another type of fixed size, or pass a `Buffer`",
+            ),
+            Self::Formatting => (
+                "formats text",
+                "formatting makes indirect calls, which device code does not have",
+                "print with `unisycl::println!`, or download the values and format them on the host",
+            ),
+            Self::Io => (
+                "does I/O",
+                "a device has no operating system",
+                "print with `unisycl::println!`, and do other I/O on the host",
+            ),
+            Self::Threads => (
+                "uses threads",
+                "a work-item cannot start, stop or wait for a thread",
+                "launch more work-items, or another kernel",
+            ),
+            Self::ThreadLocals => (
+                "uses a thread-local",
+                "a work-item has no thread-local storage",
+                "use a local variable, and pass it to the functions that need it",
+            ),
+            Self::Time => (
+                "reads the clock",
+                "a device cannot read the host's clock",
+                "take the time on the host, around the launch and a `wait`",
+            ),
+            Self::Locks => (
+                "uses a lock",
+                "work-items cannot block each other, and a lock needs the operating system",
+                "give each work-item its own element, and combine them in another kernel",
+            ),
+            Self::CatchUnwind => (
+                "catches a panic",
+                "a panic on a device ends the work-item without unwinding",
+                "return an `Option` or a `Result` from the code that can fail",
+            ),
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! The functions and statics that the outliner knows by name.
+
+use unisycl_abi::intrinsic::Intrinsic;
+use unisycl_llvm::{Function, Variable};
+
+use crate::check::{Facility, Rule};
+use crate::lower::{PanicKind, device_intrinsic};
+use crate::path::RustPath;
+
+/// What a call means, where that is not "run the callee's body".
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Known {
+    /// It always returns this on a device, and does nothing else.
+    Constant(bool),
+    /// It does nothing on a device.
+    Nothing,
+    /// The named intrinsic, which has the same signature, takes its place.
+    Replaced(&'static str),
+    /// It starts a panic.
+    Panic(PanicKind),
+    /// It is a marker for the outliner.
+    Marker(Intrinsic),
+    /// It breaks a rule.
+    Forbidden(Rule),
+}
+
+/// Where the standard library's host-only parts begin. The first match counts.
+const FACILITIES: &[(&str, Facility)] = &[
+    ("alloc::alloc::", Facility::Heap),
+    ("__rustc::__rust_", Facility::Heap),
+    ("std::collections::", Facility::Heap),
+    ("alloc::fmt::", Facility::Formatting),
+    ("core::fmt::write", Facility::Formatting),
+    ("core::fmt::Formatter::", Facility::Formatting),
+    ("std::io::", Facility::Io),
+    ("std::fs::", Facility::Io),
+    ("std::net::", Facility::Io),
+    ("std::os::", Facility::Io),
+    ("std::env::", Facility::Io),
+    ("std::process::", Facility::Io),
+    ("std::thread::local::", Facility::ThreadLocals),
+    ("std::sys::thread_local::", Facility::ThreadLocals),
+    ("std::thread::", Facility::Threads),
+    ("std::time::", Facility::Time),
+    ("std::sync::", Facility::Locks),
+    ("std::sys::sync::", Facility::Locks),
+    ("std::panic::catch_unwind", Facility::CatchUnwind),
+    ("std::panicking::catch_unwind", Facility::CatchUnwind),
+    ("std::sys::", Facility::Io),
+];
+
+pub(super) fn function(path: &RustPath) -> Option<Known> {
+    let plain = path.plain();
+    if plain.starts_with("unisycl::") {
+        return unisycl_function(Intrinsic::from_name(path.name())?);
+    }
+    let known = match plain {
+        "core::panicking::panic_fmt" | "core::panicking::panic_nounwind_fmt" => {
+            Known::Panic(PanicKind::Formatted)
+        }
+        "std::panicking::begin_panic" => Known::Panic(PanicKind::Payload),
+        // It is recursive, and slices the string to quote it.
+        "core::str::slice_error_fail" => Known::Panic(PanicKind::StrSlice),
+        "llvm.trap" | "llvm.debugtrap" | "llvm.ubsantrap" => Known::Panic(PanicKind::Abort),
+
+        "llvm.x86.sse2.pause" | "llvm.prefetch.p0" => Known::Nothing,
+
+        // These pick an x86 instruction at run time, or use bit tricks where a device has one.
+        "half::binary16::arch::f32_to_f16" => Known::Replaced(device_intrinsic::F32_TO_F16),
+        "half::binary16::arch::f16_to_f32" => Known::Replaced(device_intrinsic::F16_TO_F32),
+        "half::bfloat::convert::f32_to_bf16" => Known::Replaced(device_intrinsic::F32_TO_BF16),
+
+        _ if plain.starts_with("std_detect::") && plain.contains("::__is_feature_detected::") => {
+            Known::Constant(false)
+        }
+        _ if plain.starts_with("libm::") => Known::Replaced(libm_intrinsic(path)?),
+        _ => Known::Forbidden(Rule::Facility(facility(path)?)),
+    };
+    Some(known)
+}
+
+fn unisycl_function(intrinsic: Intrinsic) -> Option<Known> {
+    Some(match intrinsic {
+        Intrinsic::Entry | Intrinsic::KernelBody => return None,
+        Intrinsic::Kernel | Intrinsic::Prints => Known::Marker(intrinsic),
+        Intrinsic::IsOutlined => Known::Constant(true),
+        Intrinsic::IsPtx => Known::Replaced(device_intrinsic::IS_PTX),
+        Intrinsic::PrintBuffer => Known::Replaced(device_intrinsic::PRINT_BUFFER),
+        Intrinsic::InlinePtx => Known::Replaced(device_intrinsic::INLINE_PTX),
+    })
+}
+
+/// The `libm` crate writes these in assembly, and reaches `fma` through a function pointer.
+fn libm_intrinsic(path: &RustPath) -> Option<&'static str> {
+    if !path.plain().starts_with("libm::math::") || path.plain().contains("::generic::") {
+        return None;
+    }
+    match path.name() {
+        "sqrtf" => Some("llvm.sqrt.f32"),
+        "sqrt" => Some("llvm.sqrt.f64"),
+        "fmaf" => Some("llvm.fma.f32"),
+        "fma" => Some("llvm.fma.f64"),
+        _ => None,
+    }
+}
+
+fn facility(path: &RustPath) -> Option<Facility> {
+    if path.trait_path() == Some("alloc::string::ToString") {
+        return Some(Facility::Formatting);
+    }
+    let mut facilities = FACILITIES.iter();
+    Some(facilities.find(|it| path.plain().starts_with(it.0))?.1)
+}
+
+/// What a piece of host assembly means, where a device can do the same.
+pub(super) fn assembly(text: &str) -> Option<Known> {
+    match text.split_whitespace().collect::<Vec<_>>()[..] {
+        // `libm`'s square roots, where an optimiser has inlined them.
+        ["sqrtss", a, b] if a.strip_suffix(',') == Some(b) => {
+            Some(Known::Replaced("llvm.sqrt.f32"))
+        }
+        ["sqrtsd", a, b] if a.strip_suffix(',') == Some(b) => {
+            Some(Known::Replaced("llvm.sqrt.f64"))
+        }
+        _ => None,
+    }
+}
+
+/// The value that a cache of detected CPU features has when there are none.
+///
+/// Optimised bitcode reads these caches directly. `user` is the function that reads this one.
+pub(super) fn feature_cache(variable: Variable<'_>, user: Function<'_>) -> Option<u64> {
+    if variable.is_immutable() {
+        return None;
+    }
+    let path = RustPath::of(&variable.name());
+    if path.plain() == "std_detect::detect::cache::CACHE" {
+        // The top bit says that detection has run.
+        return Some(1 << 63);
+    }
+    // The `cpufeatures` crate expands to a module with this static and this function.
+    let detector = format!(
+        "{}init_get::init_inner",
+        path.plain().strip_suffix("STORAGE")?
+    );
+    let mut callees = user.calls().map(|call| RustPath::of(&call.callee().name()));
+    callees.any(|it| it.plain() == detector).then_some(0)
+}

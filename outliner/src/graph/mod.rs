@@ -1,0 +1,81 @@
+//! The call graph of all that the crate's kernels reach.
+//!
+//! The walk follows direct calls from each entry. It leaves out unwinding, and branches that a
+//! constant rules out. It stops at intrinsics, at the functions that start a panic, and at anything
+//! that breaks a rule, which it records on the caller. It edits each function that it visits to
+//! match, so the graph is exactly the code that the back ends will get.
+
+mod known;
+mod prepare;
+mod walk;
+
+use std::collections::{HashMap, HashSet};
+
+use petgraph::graph::{DiGraph, NodeIndex};
+use unisycl_llvm::{DebugType, Function, Global, Instruction};
+
+use crate::Error;
+use crate::check::Rule;
+use crate::kernel::{KernelAttributes, Launch};
+use crate::path::RustPath;
+use crate::units::Units;
+
+#[derive(Default)]
+pub(crate) struct CallGraph<'ctx> {
+    /// An edge is a call instruction.
+    pub(crate) calls: DiGraph<Node<'ctx>, Instruction<'ctx>>,
+    nodes: HashMap<Function<'ctx>, NodeIndex>,
+    /// The definitions that the graph uses: its functions, their aliases and the constants.
+    pub(crate) reached: HashSet<Global<'ctx>>,
+    /// The definitions that a declaration in another unit resolved to.
+    pub(crate) imported: HashSet<Global<'ctx>>,
+    /// The functions whose addresses are used as data.
+    pub(crate) address_taken: HashSet<Function<'ctx>>,
+}
+
+/// A function with a body.
+pub(crate) struct Node<'ctx> {
+    pub(crate) function: Function<'ctx>,
+    pub(crate) violations: Vec<Violation<'ctx>>,
+    /// The calls that are only there to tell the outliner the next two things.
+    pub(crate) markers: Vec<Instruction<'ctx>>,
+    /// Set if the function is a kernel.
+    pub(crate) kernel: Option<KernelAttributes>,
+    /// The closure of each `println!`, whose captures are the arguments.
+    pub(crate) printed: Vec<(Instruction<'ctx>, Option<DebugType<'ctx>>)>,
+}
+
+/// An instruction that device code may not have.
+#[derive(Clone)]
+pub(crate) struct Violation<'ctx> {
+    pub(crate) rule: Rule,
+    pub(crate) at: Instruction<'ctx>,
+    /// The function that it calls, if that is the trouble.
+    pub(crate) callee: Option<RustPath>,
+}
+
+impl<'ctx> CallGraph<'ctx> {
+    pub(crate) fn build(units: &mut Units<'ctx>, launches: &[Launch<'ctx>]) -> Result<Self, Error> {
+        let entries: Vec<_> = launches.iter().map(|launch| launch.entry).collect();
+        let mut preparer = prepare::Preparer::default();
+        // Once a helper is found to return a constant, its callers lose branches, so start again.
+        // Only feature detection gives rise to that, and most crates take one round.
+        loop {
+            let known = preparer.constant_functions();
+            let graph = walk::walk(units, &mut preparer, &entries)?;
+            if preparer.constant_functions() == known {
+                return Ok(graph);
+            }
+        }
+    }
+
+    pub(crate) fn node(&self, function: Function<'ctx>) -> NodeIndex {
+        self.nodes[&function]
+    }
+}
+
+impl Node<'_> {
+    pub(crate) fn path(&self) -> RustPath {
+        RustPath::of(&self.function.name())
+    }
+}

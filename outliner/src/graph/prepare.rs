@@ -1,0 +1,148 @@
+//! Rewrites a host function into the one that a device runs, as far as that decides what it reaches.
+
+use std::collections::{HashMap, HashSet};
+
+use unisycl_llvm::{Address, Call, Function, Instruction, Opcode, Value};
+
+use super::known::{self, Known};
+use crate::lower::replace_with_panic;
+use crate::path::RustPath;
+
+/// What stands in for the callee of a call through a vtable, and through any other pointer.
+pub(super) const DYN_CALL: &str = "unisycl.dyn_call";
+pub(super) const POINTER_CALL: &str = "unisycl.pointer_call";
+
+/// Propagates constants within the function, and drops the blocks that they rule out.
+const FOLD: &std::ffi::CStr = c"lower-invoke,sroa<preserve-cfg>,sccp,unreachableblockelim";
+
+#[derive(Default)]
+pub(super) struct Preparer<'ctx> {
+    prepared: HashSet<Function<'ctx>>,
+    /// The functions whose results feature detection has made constant.
+    results: HashMap<Function<'ctx>, Value<'ctx>>,
+    known: HashMap<Value<'ctx>, Option<Known>>,
+}
+
+impl<'ctx> Preparer<'ctx> {
+    pub(super) fn constant_functions(&self) -> usize {
+        self.results.len()
+    }
+
+    /// What a call of `callee` means, if it is special.
+    pub(super) fn known(&mut self, callee: Value<'ctx>) -> Option<Known> {
+        let classify = || match callee.assembly() {
+            Some(text) => known::assembly(&text),
+            None => known::function(&RustPath::of(&callee.name())),
+        };
+        self.known.entry(callee).or_insert_with(classify).clone()
+    }
+
+    pub(super) fn prepare(&mut self, function: Function<'ctx>) {
+        if !self.prepared.insert(function) {
+            return;
+        }
+        function.materialize();
+        // Folding can find the target of an indirect call. Whether it does must not decide whether
+        // a program builds.
+        function.calls().for_each(mark_indirect);
+        function.run_passes(FOLD);
+        function.remove_personality();
+
+        let mut has_constants = false;
+        for instruction in function.instructions() {
+            has_constants |= self.substitute(instruction);
+        }
+        if has_constants {
+            self.fold(function);
+        }
+    }
+
+    /// Gives the calls of `function` the results that are known, given each callee's definition.
+    pub(super) fn apply_results(
+        &mut self,
+        function: Function<'ctx>,
+        calls: &[(Call<'ctx>, Function<'ctx>)],
+    ) {
+        let mut changed = false;
+        for (call, callee) in calls {
+            if let Some(&result) = self.results.get(callee)
+                && !call.users().is_empty()
+            {
+                call.replace_uses(result);
+                changed = true;
+            }
+        }
+        if changed {
+            self.fold(function);
+        }
+    }
+
+    /// Returns whether it put in a constant.
+    fn substitute(&mut self, instruction: Instruction<'ctx>) -> bool {
+        if let Some(value) = read_feature_cache(instruction) {
+            instruction.replace(value);
+            return true;
+        }
+        let Some(call) = instruction.as_call() else {
+            return false;
+        };
+        // `black_box`, which is only a hint.
+        if call.callee().assembly().as_deref() == Some("") && call.ty().is_void() {
+            call.erase();
+            return false;
+        }
+        match self.known(call.callee()) {
+            Some(Known::Constant(value)) => {
+                call.replace(call.ty().constant(value.into()));
+                return true;
+            }
+            Some(Known::Nothing) => call.erase(),
+            Some(Known::Replaced(name)) => call.redirect(name),
+            Some(Known::Panic(kind)) => replace_with_panic(call, kind),
+            Some(Known::Marker(_) | Known::Forbidden(_)) | None => {}
+        }
+        false
+    }
+
+    fn fold(&mut self, function: Function<'ctx>) {
+        function.run_passes(FOLD);
+        let mut results = (function.instructions().into_iter())
+            .filter(|instruction| instruction.opcode() == Opcode::LLVMRet)
+            .map(|ret| ret.operands().next().filter(|it| it.as_integer().is_some()));
+        if let Some(Some(result)) = results.next()
+            && results.all(|other| other == Some(result))
+        {
+            self.results.insert(function, result);
+        }
+    }
+}
+
+fn mark_indirect(call: Call<'_>) {
+    let callee = call.callee();
+    if callee.as_function().is_some() || callee.assembly().is_some() {
+        return;
+    }
+    // rustc marks loads from vtables, and no others that give a callee, as invariant.
+    let is_dyn = (callee.as_instruction()).is_some_and(|load| load.has_metadata("invariant.load"));
+    call.redirect(if is_dyn { DYN_CALL } else { POINTER_CALL });
+}
+
+/// The value, if this reads a cache of CPU features: by a load, or by a call of an atomic's `load`.
+fn read_feature_cache(instruction: Instruction<'_>) -> Option<Value<'_>> {
+    let is_load = match instruction.opcode() {
+        Opcode::LLVMLoad => true,
+        Opcode::LLVMCall => false,
+        _ => return None,
+    };
+    instruction.ty().int_bits()?;
+    let function = instruction.function();
+    let variable = (Address::of(instruction.operand(0), function).base).as_variable()?;
+    let value = known::feature_cache(variable, function)?;
+    let calls_load = || {
+        let callee = instruction
+            .as_call()
+            .map(|it| RustPath::of(&it.callee().name()));
+        callee.is_some_and(|it| it.plain().starts_with("core::sync::atomic::"))
+    };
+    (is_load || calls_load()).then(|| instruction.ty().constant(value))
+}

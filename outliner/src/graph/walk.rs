@@ -1,0 +1,253 @@
+//! One round of building the graph: visits each function once, breadth first.
+
+use std::collections::HashMap;
+
+use petgraph::graph::NodeIndex;
+use unisycl_abi::intrinsic::Intrinsic;
+use unisycl_llvm::{Call, Function, Global, Instruction, Value, Variable};
+
+use super::known::Known;
+use super::prepare::{DYN_CALL, POINTER_CALL, Preparer};
+use super::{CallGraph, Node, Violation};
+use crate::Error;
+use crate::check::{Facility, Rule};
+use crate::kernel::KernelAttributes;
+use crate::lower::{device_intrinsic, library_provides};
+use crate::path::RustPath;
+use crate::units::Units;
+
+pub(super) fn walk<'ctx>(
+    units: &mut Units<'ctx>,
+    preparer: &mut Preparer<'ctx>,
+    entries: &[Function<'ctx>],
+) -> Result<CallGraph<'ctx>, Error> {
+    let mut walk = Walk {
+        units,
+        preparer,
+        graph: CallGraph::default(),
+        targets: HashMap::new(),
+        variables: HashMap::new(),
+    };
+    for &entry in entries {
+        walk.node(entry);
+    }
+    // The nodes are their own queue.
+    let mut next = 0;
+    while next < walk.graph.calls.node_count() {
+        walk.visit(NodeIndex::new(next))?;
+        next += 1;
+    }
+    Ok(walk.graph)
+}
+
+struct Walk<'a, 'ctx> {
+    units: &'a mut Units<'ctx>,
+    preparer: &'a mut Preparer<'ctx>,
+    graph: CallGraph<'ctx>,
+    targets: HashMap<Value<'ctx>, Target<'ctx>>,
+    /// The rule that is broken by using a variable or anything that it points to.
+    variables: HashMap<Variable<'ctx>, Option<Rule>>,
+}
+
+/// Where a call leads.
+#[derive(Clone)]
+enum Target<'ctx> {
+    Body(Function<'ctx>),
+    /// LLVM, the device library or a back end defines it.
+    Provided,
+    Marker(Intrinsic),
+    Forbidden(Rule),
+}
+
+impl<'ctx> Walk<'_, 'ctx> {
+    fn node(&mut self, function: Function<'ctx>) -> NodeIndex {
+        *self.graph.nodes.entry(function).or_insert_with(|| {
+            self.graph.reached.insert(*function);
+            self.graph.calls.add_node(Node {
+                function,
+                violations: Vec::new(),
+                markers: Vec::new(),
+                kernel: None,
+                printed: Vec::new(),
+            })
+        })
+    }
+
+    fn visit(&mut self, node: NodeIndex) -> Result<(), Error> {
+        let function = self.graph.calls[node].function;
+        self.preparer.prepare(function);
+        if self.preparer.constant_functions() > 0 {
+            self.apply_results(function)?;
+        }
+        for instruction in function.instructions() {
+            match instruction.as_call() {
+                Some(call) => {
+                    self.visit_call(node, call)?;
+                    self.visit_operands(node, instruction, call.arguments())?;
+                }
+                None => self.visit_operands(node, instruction, instruction.operands())?,
+            }
+        }
+        Ok(())
+    }
+
+    fn apply_results(&mut self, function: Function<'ctx>) -> Result<(), Error> {
+        let mut calls = Vec::new();
+        for call in function.calls() {
+            if let Target::Body(callee) = self.target(call.callee())? {
+                calls.push((call, callee));
+            }
+        }
+        self.preparer.apply_results(function, &calls);
+        Ok(())
+    }
+
+    fn visit_call(&mut self, node: NodeIndex, call: Call<'ctx>) -> Result<(), Error> {
+        match self.target(call.callee())? {
+            Target::Body(callee) => {
+                let callee = self.node(callee);
+                self.graph.calls.add_edge(node, callee, *call);
+            }
+            Target::Provided => {}
+            Target::Marker(Intrinsic::Kernel) => {
+                self.graph.calls[node].markers.push(*call);
+                self.graph.calls[node].kernel = Some(KernelAttributes::read(call)?);
+            }
+            Target::Marker(_) => {
+                self.graph.calls[node].markers.push(*call);
+                let marker = self
+                    .definition(call.callee())?
+                    .and_then(|it| it.as_function());
+                marker.inspect(|marker| marker.materialize());
+                let line = marker.and_then(|it| it.subprogram()?.type_arguments().pop());
+                self.graph.calls[node].printed.push((*call, line));
+            }
+            Target::Forbidden(rule) => {
+                let symbol = call.callee().name();
+                let is_named = !symbol.is_empty() && !symbol.starts_with(device_intrinsic::PREFIX);
+                self.graph.calls[node].violations.push(Violation {
+                    rule,
+                    at: *call,
+                    callee: is_named.then(|| RustPath::of(&symbol)),
+                });
+            }
+        }
+        Ok(())
+    }
+
+    fn target(&mut self, callee: Value<'ctx>) -> Result<Target<'ctx>, Error> {
+        if let Some(target) = self.targets.get(&callee) {
+            return Ok(target.clone());
+        }
+        let target = match (self.preparer.known(callee), callee.name().as_str()) {
+            (Some(Known::Marker(marker)), _) => Target::Marker(marker),
+            (Some(Known::Forbidden(rule)), _) => Target::Forbidden(rule),
+            _ if callee.assembly().is_some() => Target::Forbidden(Rule::HostAssembly),
+            (_, DYN_CALL) => Target::Forbidden(Rule::DynCall),
+            (_, POINTER_CALL) => Target::Forbidden(Rule::PointerCall),
+            (_, name) if is_provided(callee, name) => Target::Provided,
+            (_, name) if name.starts_with("llvm.") => Target::Forbidden(Rule::HostIntrinsic),
+            (_, name) => match self.import(callee)?.and_then(|it| it.as_function()) {
+                Some(function) => Target::Body(function),
+                None => Target::Forbidden(undefined(name)),
+            },
+        };
+        self.targets.insert(callee, target.clone());
+        Ok(target)
+    }
+
+    fn visit_operands(
+        &mut self,
+        node: NodeIndex,
+        at: Instruction<'ctx>,
+        operands: impl IntoIterator<Item = Value<'ctx>>,
+    ) -> Result<(), Error> {
+        for global in operands.into_iter().flat_map(Value::globals) {
+            if let Some(rule) = self.visit_data(global)? {
+                self.graph.calls[node].violations.push(Violation {
+                    rule,
+                    at,
+                    callee: None,
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// Visits all that can be read starting from `root`.
+    fn visit_data(&mut self, root: Global<'ctx>) -> Result<Option<Rule>, Error> {
+        let mut pending = vec![root];
+        let mut visited = Vec::new();
+        let mut broken = None;
+        while let Some(global) = pending.pop().filter(|_| broken.is_none()) {
+            let Some(variable) = global.as_variable() else {
+                self.graph.address_taken.extend(global.as_function());
+                continue;
+            };
+            if let Some(known) = self.variables.get(&variable) {
+                broken.clone_from(known);
+                continue;
+            }
+            self.variables.insert(variable, None);
+            visited.push(variable);
+            match self.constant(variable)? {
+                Ok(initializer) => pending.extend(initializer.globals()),
+                Err(rule) => broken = Some(rule),
+            }
+        }
+        if broken.is_some() {
+            // Not all of them lead to the trouble, so they are visited again if they are used again.
+            for variable in visited {
+                self.variables.remove(&variable);
+            }
+        }
+        Ok(broken)
+    }
+
+    /// The value of a variable that a device can have a copy of.
+    fn constant(&mut self, variable: Variable<'ctx>) -> Result<Result<Value<'ctx>, Rule>, Error> {
+        if variable.is_thread_local() {
+            return Ok(Err(Rule::Facility(Facility::ThreadLocals)));
+        }
+        let Some(definition) = self
+            .import(variable.value())?
+            .and_then(|it| it.as_variable())
+        else {
+            return Ok(Err(undefined(&variable.name())));
+        };
+        self.graph.reached.insert(*definition);
+        let initializer = definition
+            .initializer()
+            .filter(|_| definition.is_immutable());
+        Ok(initializer.ok_or_else(|| Rule::MutableStatic(RustPath::of(&variable.name()))))
+    }
+
+    /// Finds a definition, and notes what the linker must keep so that `value` resolves to it.
+    fn import(&mut self, value: Value<'ctx>) -> Result<Option<Global<'ctx>>, Error> {
+        let definition = self.definition(value)?;
+        let elsewhere = definition.filter(|definition| definition.value() != value);
+        self.graph.imported.extend(elsewhere);
+        Ok(definition.map(Global::unaliased))
+    }
+
+    fn definition(&mut self, value: Value<'ctx>) -> Result<Option<Global<'ctx>>, Error> {
+        value
+            .as_global()
+            .map_or(Ok(None), |it| self.units.resolve(it))
+    }
+}
+
+fn is_provided(callee: Value<'_>, name: &str) -> bool {
+    let is_portable_intrinsic = name.starts_with("llvm.") && !name.starts_with("llvm.x86.");
+    is_portable_intrinsic
+        || name.starts_with(device_intrinsic::PREFIX)
+        || (callee.as_global().is_some_and(Global::is_declaration) && library_provides(name))
+}
+
+fn undefined(symbol: &str) -> Rule {
+    if RustPath::is_mangled(symbol) {
+        Rule::MissingBody(RustPath::of(symbol))
+    } else {
+        Rule::Foreign(symbol.to_owned())
+    }
+}

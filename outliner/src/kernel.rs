@@ -1,0 +1,176 @@
+//! Finds the kernels that a crate launches, from the constants that describe them.
+
+use std::collections::{HashSet, VecDeque};
+use std::mem::offset_of;
+
+use unisycl_abi::descriptor::{
+    Argument, Attributes, Descriptor, FloatMode, KernelKey, MAX_ARGUMENTS, Passing, Signature,
+    TypeKey,
+};
+use unisycl_abi::image::Position;
+use unisycl_abi::intrinsic::Intrinsic;
+use unisycl_llvm::{Address, Bytes, Call, Function, ModuleExt, Value, Variable};
+
+use crate::path::RustPath;
+use crate::units::Units;
+use crate::{Error, SourcePoint};
+
+/// One instance of a kernel that keeps the rules.
+#[derive(Clone, Debug)]
+pub struct Kernel {
+    /// What a launch looks it up by.
+    pub key: KernelKey,
+    /// The data that it receives.
+    pub signature: Signature,
+    /// What the user wrote.
+    pub attributes: KernelAttributes,
+}
+
+/// What `#[sycl_kernel]` recorded.
+#[derive(Clone, Debug)]
+pub struct KernelAttributes {
+    /// The name for messages.
+    pub name: String,
+    /// Where the kernel is written.
+    pub position: Position,
+    /// The liberties that the compiler may take with floats.
+    pub float_mode: FloatMode,
+    /// The names of the parameters after the item. One that is a pattern has none.
+    pub(crate) parameters: Vec<Option<String>>,
+}
+
+/// One instance of the launch function.
+pub(crate) struct Launch<'ctx> {
+    pub(crate) key: KernelKey,
+    pub(crate) signature: Signature,
+    /// The definition of the descriptor's entry.
+    pub(crate) entry: Function<'ctx>,
+    descriptor: Variable<'ctx>,
+}
+
+pub(crate) fn find_launches<'ctx>(units: &mut Units<'ctx>) -> Result<Vec<Launch<'ctx>>, Error> {
+    let is_entry = |symbol: &str| {
+        symbol.contains(Intrinsic::PREFIX)
+            && Intrinsic::from_name(RustPath::of(symbol).name()) == Some(Intrinsic::Entry)
+    };
+    let mut launches = Vec::new();
+    let mut seen = HashSet::new();
+    for unit in units.own_units_with(is_entry) {
+        for descriptor in units.module(unit)?.variables() {
+            // The entry is a descriptor's first field.
+            let first_field = descriptor.initializer().and_then(|it| it.operands().next());
+            let entry = first_field.and_then(Value::as_global);
+            let Some(entry) = entry.filter(|entry| is_entry(&entry.name())) else {
+                continue;
+            };
+            let entry = units.resolve(entry)?.and_then(|it| it.as_function());
+            let launch = entry.and_then(|entry| read_launch(descriptor, entry));
+            let launch = launch.ok_or(Error::UnexpectedIr("a kernel's descriptor"))?;
+            if seen.insert(launch.key) {
+                launches.push(launch);
+            }
+        }
+    }
+    launches.sort_by_key(|launch| launch.key);
+    Ok(launches)
+}
+
+fn read_launch<'ctx>(descriptor: Variable<'ctx>, entry: Function<'ctx>) -> Option<Launch<'ctx>> {
+    let bytes = Address::of(descriptor.value(), entry).read()?;
+    let mut arguments = [Argument::ABSENT; MAX_ARGUMENTS];
+    for (index, argument) in arguments.iter_mut().enumerate() {
+        let start = offset_of!(Descriptor, arguments) + index * size_of::<Argument>();
+        *argument = Argument {
+            passing: Passing::from_discriminant(bytes.u64(start + offset_of!(Argument, passing))?)?,
+            size: bytes.u64(start + offset_of!(Argument, size))?,
+            align: bytes.u64(start + offset_of!(Argument, align))?,
+        };
+    }
+    Some(Launch {
+        key: KernelKey {
+            launch_type: TypeKey(bytes.array(offset_of!(Descriptor, launch_type))?),
+            token_hash: bytes.u64(offset_of!(Descriptor, token_hash))?,
+        },
+        signature: Signature::new(
+            bytes.u64(offset_of!(Descriptor, dimensions))?,
+            bytes.u64(offset_of!(Descriptor, values_size))?,
+            bytes.u64(offset_of!(Descriptor, values_align))?,
+            arguments,
+        ),
+        entry,
+        descriptor,
+    })
+}
+
+impl Launch<'_> {
+    /// Where this crate makes the launch, directly or through other crates' functions. This parses
+    /// whole units, so it is only for errors.
+    pub(crate) fn sites(&self, units: &mut Units<'_>) -> Result<Vec<SourcePoint>, Error> {
+        let entry = self.entry.name();
+        materialize_units_with(units, &entry)?;
+        let users = self.descriptor.users().into_iter();
+        let mut queue: VecDeque<_> = users
+            .filter_map(|user| Some(user.as_instruction()?.function().name()))
+            .collect();
+        let (mut seen, mut sites) = (HashSet::new(), Vec::new());
+        while let Some(symbol) = queue.pop_front() {
+            if !seen.insert(symbol.clone()) {
+                continue;
+            }
+            for function in materialize_units_with(units, &symbol)? {
+                for call in function.callers() {
+                    let owner = call.function().subprogram().and_then(|it| it.crate_name());
+                    if owner.as_deref() == Some(units.crate_name()) {
+                        sites.extend(call.location().map(SourcePoint::from));
+                    } else {
+                        queue.push_back(call.function().name());
+                    }
+                }
+            }
+        }
+        sites.sort();
+        Ok(sites)
+    }
+}
+
+/// Parses every unit of the crate that mentions a function, and gives each unit's handle to it.
+fn materialize_units_with<'ctx>(
+    units: &mut Units<'ctx>,
+    symbol: &str,
+) -> Result<Vec<Function<'ctx>>, Error> {
+    let mut handles = Vec::new();
+    for unit in units.own_units_with(|name| name == symbol) {
+        let module = units.module(unit)?;
+        module
+            .definitions()
+            .into_iter()
+            .for_each(Function::materialize);
+        handles.extend(module.find_function(symbol));
+    }
+    Ok(handles)
+}
+
+impl KernelAttributes {
+    /// Reads the argument of a call of [`Intrinsic::Kernel`].
+    pub(crate) fn read(call: Call<'_>) -> Result<Self, Error> {
+        let bytes = Address::of(call.operand(0), call.function()).read();
+        (bytes.as_ref().and_then(Self::decode)).ok_or(Error::UnexpectedIr("a kernel's attributes"))
+    }
+
+    fn decode(bytes: &Bytes<'_>) -> Option<Self> {
+        let float_mode = bytes.u64(offset_of!(Attributes, float_mode))?;
+        let parameters = bytes.str(offset_of!(Attributes, parameters))?;
+        Some(Self {
+            name: bytes.str(offset_of!(Attributes, name))?,
+            position: Position {
+                file: bytes.str(offset_of!(Attributes, file))?,
+                line: bytes.u32(offset_of!(Attributes, line))?,
+                column: bytes.u32(offset_of!(Attributes, column))?,
+            },
+            float_mode: FloatMode::from_discriminant(float_mode)?,
+            parameters: (parameters.split(','))
+                .map(|name| (!name.is_empty()).then(|| name.to_owned()))
+                .collect(),
+        })
+    }
+}

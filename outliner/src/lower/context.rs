@@ -1,0 +1,37 @@
+//! Hands the back end's context down from the entry to the intrinsics that need it.
+
+use std::collections::HashSet;
+
+use unisycl_llvm::{Context, Module, ModuleExt, Type};
+
+use super::device_intrinsic::{FAULT, PRINT_BUFFER};
+use crate::extract::ENTRY;
+
+/// Appends a pointer parameter to the entry, to those intrinsics, and to every function between.
+/// A device has no thread-local storage to keep it in, and inlining them all could take exponential
+/// space.
+pub(super) fn pass_context<'ctx>(context: &'ctx Context, module: &Module<'ctx>) {
+    let mut needy: Vec<_> = ([ENTRY, FAULT, PRINT_BUFFER].into_iter())
+        .filter_map(|name| module.find_function(name))
+        .collect();
+    let mut seen: HashSet<_> = needy.iter().copied().collect();
+    let mut next = 0;
+    while let Some(function) = needy.get(next) {
+        let callers = function.callers().into_iter().map(|call| call.function());
+        needy.extend(callers.filter(|&caller| seen.insert(caller)));
+        next += 1;
+    }
+
+    let widened: Vec<_> = (needy.into_iter())
+        .map(|function| function.append_parameter(Type::pointer(context)))
+        .collect();
+    for call in widened.into_iter().flat_map(|function| function.callers()) {
+        let own = call.function().parameters().last();
+        call.append_argument(own.expect("every caller was widened"));
+    }
+}
+
+#[test]
+fn reaches_only_the_callers_of_intrinsics() {
+    unisycl_llvm::testing::check_pass("tests/ir/context.ll", pass_context);
+}

@@ -1,0 +1,47 @@
+//! Applies a kernel's `fp_contract` or `fast_math` option.
+
+use unisycl_abi::descriptor::FloatMode;
+use unisycl_llvm::{Builder, FastMath, Instruction, Module, ModuleExt, Opcode};
+
+/// Flags every float operation. It never says that values are finite, because a NaN would then be
+/// poison, and safe code could index with it.
+pub(super) fn relax_floats(module: &Module<'_>, mode: FloatMode) {
+    let flags = match mode {
+        FloatMode::Strict => return,
+        FloatMode::Contract => FastMath::CONTRACT,
+        FloatMode::Fast => FastMath::APPROXIMATE,
+    };
+    for function in module.definitions() {
+        for instruction in function.instructions() {
+            instruction.add_fast_math(flags);
+            if leaves_floats(instruction) {
+                freeze(instruction);
+            }
+        }
+    }
+}
+
+/// Whether it makes an integer or a truth value from a float.
+fn leaves_floats(instruction: Instruction<'_>) -> bool {
+    let converts = match instruction.as_call() {
+        Some(call) => call.callee().name().starts_with("llvm.fpto"),
+        None => matches!(instruction.opcode(), Opcode::LLVMFCmp | Opcode::LLVMBitCast),
+    };
+    converts && instruction.operand(0).ty().scalar().float_bits().is_some()
+}
+
+/// A relaxed operation has several right answers. A bounds check and the access that it guards
+/// must not get different ones.
+fn freeze(instruction: Instruction<'_>) {
+    let next = instruction.next().expect("a block ends in a terminator");
+    let frozen = Builder::before(next).freeze(instruction.value());
+    instruction.replace_uses(frozen.value());
+    frozen.set_operand(0, instruction.value());
+}
+
+#[test]
+fn fast_math_makes_no_poison() {
+    unisycl_llvm::testing::check_pass("tests/ir/floats.ll", |_, module| {
+        relax_floats(module, FloatMode::Fast);
+    });
+}

@@ -1,0 +1,27 @@
+//! Removes what only makes sense on the host.
+
+use unisycl_llvm::{Attributes, Context, Module, ModuleExt, Type};
+
+/// Drops the processor's features, stack probes and unwind tables, and says that nothing unwinds.
+/// It leaves the attributes of parameters, which carry what Rust's references promise.
+pub(super) fn remove_host_attributes(module: &Module<'_>) {
+    for function in module.functions() {
+        function.remove_string_attributes();
+        for name in ["uwtable", "nonlazybind", "minsize", "optsize", "optnone"] {
+            function.remove_attribute(name);
+        }
+        function.add_attribute("nounwind");
+        function.use_c_convention();
+    }
+}
+
+/// Gives each function that is only used as data, as in a vtable, a number for its address. Nothing
+/// can call it, since the checks refuse indirect calls.
+pub(super) fn number_function_addresses<'ctx>(context: &'ctx Context, module: &Module<'ctx>) {
+    let uncalled = (module.functions().into_iter())
+        .filter(|function| function.is_declaration() && function.callers().is_empty());
+    for (function, address) in uncalled.zip((16..).step_by(16)) {
+        function.replace_uses(Type::pointer(context).constant(address));
+        function.erase();
+    }
+}

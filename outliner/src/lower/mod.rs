@@ -1,0 +1,101 @@
+//! Turns an extracted kernel into a module that any back end can take.
+
+mod context;
+mod floats;
+mod host;
+mod library;
+mod message;
+mod panics;
+
+use unisycl_abi::image::FaultSite;
+use unisycl_llvm::{Context, Function, Module, ModuleExt};
+
+pub(crate) use self::library::library_provides;
+pub(crate) use self::panics::{PanicKind, replace_with_panic};
+use crate::extract::ENTRY;
+use crate::{Error, Extracted, Kernel};
+
+/// The functions that a [`DeviceModule`] leaves for the back end to define.
+///
+/// A `context` is the pointer that the back end passed to the entry.
+pub mod device_intrinsic {
+    pub(crate) const PREFIX: &str = "unisycl.";
+
+    /// `void (i32 site, i64, i64, i64, i64, ptr context)`: records a panic and ends the item.
+    pub const FAULT: &str = "unisycl.fault";
+    /// `ptr (ptr context)`: the launch's print buffer.
+    pub const PRINT_BUFFER: &str = "unisycl.print_buffer";
+    /// `i1 ()`: whether this back end makes PTX.
+    pub const IS_PTX: &str = "unisycl.is_ptx";
+    /// `void (ptr constant, ptr slots, ptr location)`: see [`unisycl_abi::intrinsic::Intrinsic::InlinePtx`].
+    pub const INLINE_PTX: &str = "unisycl.inline_ptx";
+    /// `i16 (float)`
+    pub const F32_TO_F16: &str = "unisycl.f32_to_f16";
+    /// `float (i16)`
+    pub const F16_TO_F32: &str = "unisycl.f16_to_f32";
+    /// `i16 (float)`
+    pub const F32_TO_BF16: &str = "unisycl.f32_to_bf16";
+}
+
+/// One kernel's code, free of the host: it has no unwinding, no indirect calls, no recursion and no
+/// mutable globals, and it calls only LLVM's portable intrinsics, [`device_intrinsic`]s and what
+/// [`link_library`](Self::link_library) provides.
+pub struct DeviceModule<'ctx> {
+    /// The kernel.
+    pub kernel: Kernel,
+    /// The panics that it can report.
+    pub fault_sites: Vec<FaultSite>,
+    /// The context of the module.
+    pub context: &'ctx Context,
+    /// The code.
+    pub module: Module<'ctx>,
+}
+
+impl<'ctx> DeviceModule<'ctx> {
+    /// Lowers what every back end would lower alike.
+    pub fn new(extracted: Extracted<'ctx>) -> Self {
+        let Extracted {
+            kernel,
+            context,
+            module,
+        } = extracted;
+        host::remove_host_attributes(&module);
+        let fault_sites = panics::lower_panics(context, &module, &kernel.attributes.position);
+        host::number_function_addresses(context, &module);
+        context::pass_context(context, &module);
+        floats::relax_floats(&module, kernel.attributes.float_mode);
+        Self {
+            kernel,
+            fault_sites,
+            context,
+            module,
+        }
+    }
+
+    /// The function `void (ptr item, ptr buffers, ptr values, ptr context)` that runs one item. The
+    /// first three are those of [`unisycl_abi::descriptor::Entry`].
+    pub fn entry(&self) -> Function<'ctx> {
+        (self.module.find_function(ENTRY)).expect("the entry is exported")
+    }
+
+    /// Whether the kernel can print.
+    pub fn prints(&self) -> bool {
+        self.module.find(device_intrinsic::PRINT_BUFFER).is_some()
+    }
+
+    /// Replaces the operations that the device library provides with its code. A back end first
+    /// replaces those that it has better code for.
+    pub fn link_library(&self) -> Result<(), Error> {
+        library::link_library(self.context, &self.module)
+    }
+
+    /// A copy, for compiling the kernel for another target.
+    pub fn duplicate(&self) -> Self {
+        Self {
+            kernel: self.kernel.clone(),
+            fault_sites: self.fault_sites.clone(),
+            context: self.context,
+            module: self.module.duplicate(),
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! Turns each panic into a number and a few values, and a table that says what they mean.
+//!
+//! Every panic ends in a call that takes a `fmt::Arguments` and a `Location`. Once the functions
+//! that only pass those along are inlined, both are constants but for the values to format. So the
+//! file, the line and the text go in a table on the host, and no string reaches the device.
+
+use std::collections::HashMap;
+
+use unisycl_abi::image::{FaultSite, Piece, Position};
+use unisycl_abi::launch::MAX_FAULT_VALUES;
+use unisycl_llvm::{
+    Address, Attributes, Builder, Call, Context, Function, Module, ModuleExt, Type,
+};
+
+use super::device_intrinsic::FAULT;
+use super::message::Message;
+use crate::path::RustPath;
+
+/// `void (ptr kind, ptr first, ptr second, ptr location)`, between the walk and this pass.
+const PANIC: &str = "unisycl.panic";
+
+/// The ways in which a panic starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum PanicKind {
+    /// With the two words of a `fmt::Arguments`.
+    Formatted = 1,
+    /// With any value, which may be the two words of a `&str`.
+    Payload,
+    StrSlice,
+    /// With nothing, not even a location.
+    Abort,
+}
+
+/// Replaces a call that starts a panic with one of a single form.
+pub(crate) fn replace_with_panic(call: Call<'_>, kind: PanicKind) {
+    let (builder, pointer) = (Builder::before(*call), call.pointer_type());
+    let null = pointer.constant(0);
+    let (first, second, location) = match (kind, &call.arguments()[..]) {
+        (PanicKind::Formatted, &[template, values, .., location]) => (template, values, location),
+        (PanicKind::Payload, &[text, len, location])
+            if text.ty().is_pointer() && len.ty().int_bits() == Some(64) =>
+        {
+            (text, builder.cast(len, pointer), location)
+        }
+        (PanicKind::Abort, _) | (_, []) => (null, null, null),
+        (_, &[.., location]) => (null, null, location),
+    };
+    let panic = (call.function()).sibling(PANIC, call.ty().function(&[pointer; 4]));
+    panic.add_attribute("noreturn");
+    builder.call(
+        panic,
+        &[pointer.constant(kind as u64), first, second, location],
+    );
+    call.erase();
+}
+
+/// Replaces each panic with a call of [`FAULT`]. One whose location is not known gets `fallback`.
+pub(super) fn lower_panics<'ctx>(
+    context: &'ctx Context,
+    module: &Module<'ctx>,
+    fallback: &Position,
+) -> Vec<FaultSite> {
+    let Some(panic) = module.find_function(PANIC) else {
+        return Vec::new();
+    };
+    expose_constants(module, panic);
+
+    let word = Type::int(context, 64);
+    let mut parameters = vec![Type::int(context, 32)];
+    parameters.extend([word; MAX_FAULT_VALUES]);
+    let fault = module.declare(FAULT, Type::void(context).function(&parameters));
+    for attribute in ["noreturn", "nounwind", "cold"] {
+        fault.add_attribute(attribute);
+    }
+
+    let (mut sites, mut numbers) = (Vec::new(), HashMap::new());
+    let calls = module.definitions().into_iter().flat_map(Function::calls);
+    for call in calls.filter(|call| call.callee() == panic.value()) {
+        let Message { pieces, mut values } = message(context, call);
+        let site = FaultSite {
+            position: location(call).unwrap_or_else(|| fallback.clone()),
+            message: pieces,
+        };
+        let number = *numbers.entry(site.clone()).or_insert_with(|| {
+            sites.push(site);
+            sites.len() as u64
+        });
+        values.resize(MAX_FAULT_VALUES, word.poison());
+        values.insert(0, parameters[0].constant(number));
+        Builder::before(*call).call(fault, &values);
+        call.erase();
+    }
+    module.simplify(c"function(instcombine<no-verify-fixpoint>),globaldce");
+    sites
+}
+
+/// Inlines the functions that build a message, that never return, or that panic with what their
+/// caller gave them, such as those with `#[track_caller]`.
+fn expose_constants<'ctx>(module: &Module<'ctx>, panic: Function<'ctx>) {
+    let is_plumbing = |function: &Function<'_>| {
+        function.has_attribute("noreturn")
+            || RustPath::of(&function.name())
+                .plain()
+                .starts_with("core::fmt::")
+    };
+    let mut inlined: Vec<_> = module
+        .definitions()
+        .into_iter()
+        .filter(is_plumbing)
+        .collect();
+    loop {
+        for function in inlined {
+            function.remove_attribute("noinline");
+            function.add_attribute("alwaysinline");
+            for call in function.callers() {
+                call.remove_attribute("noinline");
+            }
+        }
+        module.simplify(c"always-inline,function(sroa<preserve-cfg>,instsimplify)");
+        inlined = (panic.callers().into_iter())
+            .filter(|call| call.arguments().iter().any(|it| it.is_parameter()))
+            .map(|call| call.function())
+            .filter(|function| !function.has_attribute("alwaysinline"))
+            .collect();
+        if inlined.is_empty() {
+            return;
+        }
+    }
+}
+
+fn message<'ctx>(context: &'ctx Context, call: Call<'ctx>) -> Message<'ctx> {
+    let (first, second) = (call.operand(1), call.operand(2));
+    let is = |kind| call.operand(0).as_integer() == Some(kind as u64);
+    let text = if is(PanicKind::Formatted) {
+        match Message::read(context, call, first, second) {
+            Some(message) => return message,
+            None => "(a message that is chosen at run time)".to_owned(),
+        }
+    } else if is(PanicKind::Payload) {
+        let text = Address::of(first, call.function());
+        let text = second
+            .as_integer()
+            .filter(|&len| len > 0)
+            .and_then(|len| text.read_str(len));
+        text.unwrap_or_else(|| "Box<dyn Any>".to_owned())
+    } else if is(PanicKind::StrSlice) {
+        "a byte index is out of bounds, or not a char boundary".to_owned()
+    } else {
+        "aborted".to_owned()
+    };
+    Message {
+        pieces: vec![Piece::Text(text)],
+        values: Vec::new(),
+    }
+}
+
+/// Reads a `core::panic::Location`: a `&str`, then the line and the column.
+fn location(call: Call<'_>) -> Option<Position> {
+    let bytes = Address::of(call.operand(3), call.function()).read()?;
+    Some(Position {
+        file: bytes.str(0)?,
+        line: bytes.u32(16)?,
+        column: bytes.u32(20)?,
+    })
+}

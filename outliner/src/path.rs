@@ -1,0 +1,214 @@
+//! What a symbol says about the Rust item that it names, in either mangling scheme.
+
+/// The path of a function or a static.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct RustPath {
+    demangled: String,
+    /// The path with no generic arguments, as in `alloc::vec::Vec::push`.
+    plain: String,
+    /// The type and the trait of the `impl` that holds the item, if the symbol gives them.
+    self_type: Option<String>,
+    trait_path: Option<String>,
+}
+
+impl RustPath {
+    pub(crate) fn is_mangled(symbol: &str) -> bool {
+        symbol.starts_with("_ZN") || symbol.starts_with("_R")
+    }
+
+    /// A symbol that is not mangled is a path of one segment.
+    pub(crate) fn of(symbol: &str) -> Self {
+        Self::parse(format!("{:#}", rustc_demangle::demangle(symbol)))
+    }
+
+    fn parse(demangled: String) -> Self {
+        let (mut plain, mut self_type, mut trait_path) = (Vec::new(), None, None);
+        for (index, segment) in split(&demangled, "::").into_iter().enumerate() {
+            let Some(inner) = segment
+                .strip_prefix('<')
+                .and_then(|it| it.strip_suffix('>'))
+            else {
+                plain.push(without_arguments(segment));
+                continue;
+            };
+            let (ty, implemented) = match inner.strip_prefix("impl ") {
+                Some(header) => match split(header, " for ")[..] {
+                    [implemented, ty] => (ty, Some(implemented)),
+                    _ => (header, None),
+                },
+                None if index == 0 => {
+                    let parts = split(inner, " as ");
+                    plain.push(without_arguments(parts[0]));
+                    (parts[0], parts.get(1).copied())
+                }
+                None => continue,
+            };
+            self_type = Some(without_arguments(ty).to_owned());
+            trait_path = implemented.map(|it| without_arguments(it).to_owned());
+        }
+        Self {
+            plain: plain.join("::"),
+            self_type,
+            trait_path,
+            demangled,
+        }
+    }
+
+    pub(crate) fn plain(&self) -> &str {
+        &self.plain
+    }
+
+    pub(crate) fn self_type(&self) -> Option<&str> {
+        self.self_type.as_deref()
+    }
+
+    pub(crate) fn trait_path(&self) -> Option<&str> {
+        self.trait_path.as_deref()
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        last_segment(&self.plain)
+    }
+
+    /// How early the path mentions a crate. The one that defines the item tends to come first.
+    pub(crate) fn position_of_crate(&self, name: &str) -> Option<usize> {
+        self.demangled.find(&format!("{name}::"))
+    }
+
+    /// The type, without modules, if this is the code that drops one.
+    pub(crate) fn dropped_type(&self) -> Option<String> {
+        let rest = self.demangled.strip_prefix("core::ptr::drop_in_place")?;
+        let ty = rest.trim_start_matches(':').strip_prefix('<')?;
+        Some(without_modules(ty.strip_suffix('>')?))
+    }
+
+    /// The item as a message mentions it: "`Vec::push`", "a closure in `main`".
+    pub(crate) fn describe(&self) -> String {
+        if let Some(ty) = self.dropped_type() {
+            return format!("the drop of `{ty}`");
+        }
+        let segments = split(&self.plain, "::");
+        let named = segments
+            .iter()
+            .take_while(|it| !it.starts_with('{'))
+            .count();
+        let is_capitalized = |name: &&str| name.starts_with(char::is_uppercase);
+        let name = match segments[..named] {
+            [] => return "a closure".to_owned(),
+            [.., owner, name] => {
+                // A blanket impl's type is a parameter, such as `T`, which says less than its trait.
+                let ty = self.self_type().map(last_segment);
+                let ty = ty.filter(|ty| ty.len() > 1 && !ty.starts_with(['&', '[', '(']));
+                let owner = (ty.or(self.trait_path().map(last_segment)))
+                    .or(Some(owner).filter(is_capitalized))
+                    .or(matches!(segments[0], "std" | "core").then_some(owner));
+                owner.map_or(name.to_owned(), |owner| format!("{owner}::{name}"))
+            }
+            [name] => name.to_owned(),
+        };
+        if named < segments.len() {
+            format!("a closure in `{name}`")
+        } else {
+            format!("`{name}`")
+        }
+    }
+}
+
+/// The path of the item that a symbol names, with no hash and no generic arguments.
+pub fn readable_name(symbol: &str) -> String {
+    RustPath::of(symbol).plain
+}
+
+/// `Vec<Box<dyn Shape>>` for `alloc::vec::Vec<alloc::boxed::Box<dyn app::Shape>>`.
+pub(crate) fn without_modules(ty: &str) -> String {
+    let is_name = |c: char| c.is_alphanumeric() || c == '_';
+    let mut pieces: Vec<_> = ty.split("::").collect();
+    let last = pieces.len() - 1;
+    for piece in &mut pieces[..last] {
+        *piece = piece.trim_end_matches(is_name);
+    }
+    pieces.concat().replace(", Global>", ">")
+}
+
+fn last_segment(path: &str) -> &str {
+    path.rsplit("::").next().unwrap_or(path)
+}
+
+fn without_arguments(ty: &str) -> &str {
+    ty.split('<').next().unwrap_or(ty)
+}
+
+/// Splits at each `separator` that is outside all angle brackets.
+fn split<'a>(text: &'a str, separator: &str) -> Vec<&'a str> {
+    let (mut parts, mut start, mut depth) = (Vec::new(), 0, 0);
+    let bytes = text.as_bytes();
+    for (at, &byte) in bytes.iter().enumerate() {
+        match byte {
+            b'<' => depth += 1,
+            b'>' if !bytes[..at].ends_with(b"-") => depth -= 1,
+            _ if depth == 0 && at >= start && bytes[at..].starts_with(separator.as_bytes()) => {
+                parts.push(&text[start..at]);
+                start = at + separator.len();
+            }
+            _ => {}
+        }
+    }
+    parts.push(&text[start..]);
+    parts
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_manglings_give_the_name_that_users_write() {
+        for (demangled, plain, description) in [
+            (
+                "alloc::vec::Vec<T,A>::push",
+                "alloc::vec::Vec::push",
+                "`Vec::push`",
+            ),
+            (
+                "<alloc::vec::Vec<fn() -> u8>>::push",
+                "alloc::vec::Vec::push",
+                "`Vec::push`",
+            ),
+            (
+                "std::thread::spawn::<app::F, ()>",
+                "std::thread::spawn",
+                "`thread::spawn`",
+            ),
+            ("std::f32::<impl f32>::sin", "std::f32::sin", "`f32::sin`"),
+            (
+                "<app::Ball as app::Shape>::area",
+                "app::Ball::area",
+                "`Ball::area`",
+            ),
+            (
+                "<T as alloc::string::ToString>::to_string",
+                "T::to_string",
+                "`ToString::to_string`",
+            ),
+            ("app::util::helper", "app::util::helper", "`helper`"),
+            (
+                "app::main::{{closure}}",
+                "app::main::{{closure}}",
+                "a closure in `main`",
+            ),
+            (
+                "app::main::{closure#0}",
+                "app::main::{closure#0}",
+                "a closure in `main`",
+            ),
+            (
+                "core::ptr::drop_in_place<alloc::boxed::Box<dyn app::Shape>>",
+                "core::ptr::drop_in_place",
+                "the drop of `Box<dyn Shape>`",
+            ),
+        ] {
+            let path = RustPath::parse(demangled.to_owned());
+            assert_eq!((path.plain(), &*path.describe()), (plain, description));
+        }
+    }
+}

@@ -1,0 +1,8 @@
+//! Gets a crate's LLVM IR out of rustc.
+
+mod invocation;
+mod second_pass;
+
+pub use self::invocation::{Invocation, NoPass};
+pub use self::second_pass::{CrateIr, SecondPass};
+pub(crate) use self::second_pass::{SavedIr, SavedUnit};

@@ -1,0 +1,210 @@
+//! Runs the crate's compilation again, for unoptimised LLVM IR.
+//!
+//! The target, the cfgs and `-Cmetadata` stay as they are, so types, layouts, symbols and `TypeId`s
+//! are those of the first pass. The IR stays on disk, where the crate's dependants find the bodies
+//! of its functions.
+
+use std::fs;
+use std::hash::{DefaultHasher, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde::{Deserialize, Serialize};
+
+use super::Invocation;
+use super::invocation::Argument;
+use crate::error::{Error, at};
+
+/// Options that say what rustc writes, or that add host-only code.
+const DROPPED_OPTIONS: &str = "-o --cap-lints --color --diagnostic-width --emit --error-format \
+    --json --out-dir --print";
+const DROPPED_CODEGEN: &str = "codegen-units debuginfo embed-bitcode incremental \
+    instrument-coverage link-dead-code linker-plugin-lto llvm-args lto opt-level passes \
+    profile-generate profile-use save-temps split-debuginfo strip";
+
+const ADDED: &[&str] = &[
+    "--emit=llvm-bc",
+    "--cap-lints=allow",
+    "--error-format=short",
+    // Below level 2, rustc borrows generic instances from other crates, and omits the attributes
+    // that say what references promise.
+    "-Copt-level=3",
+    "-Cno-prepopulate-passes",
+    "-Clto=off",
+    // Lines give the chains of calls, and types give the paths to pointers.
+    "-Cdebuginfo=2",
+    // With `-Cincremental`, an edit regenerates few of these.
+    "-Ccodegen-units=256",
+];
+
+/// The second compilation of a crate.
+pub struct SecondPass<'a> {
+    invocation: &'a Invocation,
+    folder: PathBuf,
+}
+
+/// Where the IR of a crate and of its dependencies is.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CrateIr {
+    pub(crate) crate_name: String,
+    pub(crate) saved: SavedIr,
+    /// The files of the crate's direct dependencies.
+    pub(crate) externs: Vec<PathBuf>,
+    /// Where the indirect ones are.
+    pub(crate) search_folders: Vec<PathBuf>,
+    /// Where the standard library is.
+    pub(crate) sysroot_folder: PathBuf,
+}
+
+impl<'a> SecondPass<'a> {
+    /// Plans the pass, and makes its folder.
+    pub fn new(invocation: &'a Invocation) -> Result<Self, Error> {
+        let suffix = invocation.codegen("extra-filename").unwrap_or("");
+        let stem = format!("{}{suffix}", invocation.crate_name());
+        let folder = work_folder(invocation.output_folder(), &stem);
+        fs::create_dir_all(&folder).map_err(at(&folder))?;
+        Ok(Self { invocation, folder })
+    }
+
+    /// A folder beside rustc's outputs that belongs to this compilation.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Runs the pass, with one more variable in its environment so that the macros know it.
+    pub fn run(&self, guard_name: &str, guard_value: &Path) -> Result<CrateIr, Error> {
+        let saved = SavedIr(self.folder.join(SavedIr::FOLDER));
+        if saved.0.exists() {
+            fs::remove_dir_all(&saved.0).map_err(at(&saved.0))?;
+        }
+        let mut incremental = std::ffi::OsString::from("-Cincremental=");
+        incremental.push(self.folder.join("incremental"));
+        let invocation = self.invocation;
+        let kept = invocation.arguments().iter().filter(|it| is_kept(it));
+        self.output_of(
+            Command::new(invocation.rustc())
+                .args(kept.flat_map(Argument::words))
+                .args(ADDED)
+                // Their defaults follow the level, and `cfg(debug_assertions)` can change a layout.
+                .arg(format!(
+                    "-Cdebug-assertions={}",
+                    invocation.debug_assertions()
+                ))
+                .arg(format!(
+                    "-Coverflow-checks={}",
+                    invocation.overflow_checks()
+                ))
+                // It also keeps rustc from inlining MIR, and from leaving small functions out of
+                // the IR on the grounds that every caller will inline them.
+                .arg(incremental)
+                .arg("--out-dir")
+                .arg(&saved.0)
+                .env(guard_name, guard_value),
+        )?;
+
+        let externs = invocation.values("--extern");
+        let search_folders = invocation.values("-L");
+        Ok(CrateIr {
+            crate_name: invocation.crate_name(),
+            saved,
+            externs: externs
+                .filter_map(|it| Some(it.split_once('=')?.1.into()))
+                .collect(),
+            search_folders: search_folders.filter_map(crate_folder).collect(),
+            sysroot_folder: self.sysroot_folder()?,
+        })
+    }
+
+    /// A name that a library must define somewhere, for its dependants to trust its saved IR.
+    pub fn stamp(&self, ir: &CrateIr) -> Result<Option<String>, Error> {
+        if !self.invocation.is_library() {
+            return Ok(None);
+        }
+        Ok(Some(SavedIr::stamp(&ir.saved.read()?)))
+    }
+
+    fn sysroot_folder(&self) -> Result<PathBuf, Error> {
+        let mut command = Command::new(self.invocation.rustc());
+        for option in ["--sysroot", "--target"] {
+            command.args(self.invocation.values(option).flat_map(|it| [option, it]));
+        }
+        let folder = self.output_of(command.arg("--print=target-libdir"))?;
+        Ok(folder.trim_end().into())
+    }
+
+    fn output_of(&self, command: &mut Command) -> Result<String, Error> {
+        // rustc has closed the job server's descriptors to its children.
+        let command = command.env_remove("CARGO_MAKEFLAGS").stdin(Stdio::null());
+        let output = command.output().map_err(at(self.invocation.rustc()))?;
+        if !output.status.success() {
+            let stderr = String::from_utf8_lossy(&output.stderr);
+            let first_lines: Vec<_> = stderr.lines().take(3).collect();
+            let summary = format!("{} ({})", first_lines.join("; "), output.status);
+            return Err(Error::SecondPass(summary));
+        }
+        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    }
+}
+
+fn is_kept(argument: &Argument) -> bool {
+    match argument {
+        Argument::Codegen { name, .. } => !DROPPED_CODEGEN.split(' ').any(|it| it == name),
+        Argument::Option { name, .. } => !DROPPED_OPTIONS.split(' ').any(|it| it == name),
+        Argument::Plain(_) => true,
+    }
+}
+
+/// The folder that a `-L` option names, if it may hold crates.
+fn crate_folder(option: &str) -> Option<PathBuf> {
+    match option.split_once('=') {
+        Some(("dependency" | "crate" | "all", folder)) => Some(folder.into()),
+        Some(("native" | "framework", _)) => None,
+        _ => Some(option.into()),
+    }
+}
+
+fn work_folder(output_folder: &Path, stem: &str) -> PathBuf {
+    output_folder.join(format!("{stem}.unisycl"))
+}
+
+/// The folder of bitcode files that a second pass leaves, one for each codegen unit.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct SavedIr(PathBuf);
+
+/// One of those files.
+pub(crate) type SavedUnit = (PathBuf, Vec<u8>);
+
+impl SavedIr {
+    const FOLDER: &str = "ir";
+
+    /// The IR saved for the library whose files are `lib{stem}.*` in `folder`, if it has any.
+    pub(crate) fn of_library(folder: &Path, stem: &str) -> Option<Self> {
+        let folder = work_folder(folder, stem).join(Self::FOLDER);
+        folder.exists().then_some(Self(folder))
+    }
+
+    /// The files, in an order that is the same in every build.
+    pub(crate) fn read(&self) -> Result<Vec<SavedUnit>, Error> {
+        let mut units = Vec::new();
+        for entry in fs::read_dir(&self.0).map_err(at(&self.0))? {
+            let path = entry.map_err(at(&self.0))?.path();
+            if path.extension().is_some_and(|extension| extension == "bc") {
+                let bitcode = fs::read(&path).map_err(at(&path))?;
+                units.push((path, bitcode));
+            }
+        }
+        units.sort();
+        Ok(units)
+    }
+
+    /// An identifier that depends on the IR. The folder outlives the library that it was made for
+    /// when the library stops using the attributes, or comes out of a build cache. The library's
+    /// metadata holds the names of its items, so it shows whether the two still belong together.
+    pub(crate) fn stamp(units: &[SavedUnit]) -> String {
+        let mut hasher = DefaultHasher::new();
+        for (_, bitcode) in units {
+            hasher.write(bitcode);
+        }
+        format!("__UNISYCL_IR_{:016X}", hasher.finish())
+    }
+}
