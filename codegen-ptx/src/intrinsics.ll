@@ -1,0 +1,96 @@
+; The intrinsics that a device module leaves to its back end, and the approximations of `fast_math`.
+
+; What the entry passes down: the fault record, the print buffer and the item's id.
+%context = type { ptr addrspace(1), ptr addrspace(1), [3 x i64] }
+%FaultRecord = type { i32, [3 x i64], [4 x i64] }
+
+; `trap` would ruin the driver's context until the process ends. `exit` ends only this thread.
+define linkonce_odr void @unisycl.fault(i32 %site, i64 %a, i64 %b, i64 %c, i64 %d, ptr %context)
+    alwaysinline noreturn nounwind {
+  %record = load ptr addrspace(1), ptr %context
+  %claim = cmpxchg ptr addrspace(1) %record, i32 0, i32 %site syncscope("device") monotonic monotonic
+  %is_first = extractvalue { i32, i1 } %claim, 1
+  br i1 %is_first, label %write, label %exit
+write:
+  %id.from = getelementptr %context, ptr %context, i64 0, i32 2
+  %id.to = getelementptr %FaultRecord, ptr addrspace(1) %record, i64 0, i32 1
+  %id = load [3 x i64], ptr %id.from
+  store [3 x i64] %id, ptr addrspace(1) %id.to, align 8
+  %values.a = insertvalue [4 x i64] poison, i64 %a, 0
+  %values.b = insertvalue [4 x i64] %values.a, i64 %b, 1
+  %values.c = insertvalue [4 x i64] %values.b, i64 %c, 2
+  %values = insertvalue [4 x i64] %values.c, i64 %d, 3
+  %values.to = getelementptr %FaultRecord, ptr addrspace(1) %record, i64 0, i32 2
+  store [4 x i64] %values, ptr addrspace(1) %values.to, align 8
+  br label %exit
+exit:
+  call void @llvm.nvvm.exit()
+  unreachable
+}
+
+define linkonce_odr ptr @unisycl.print_buffer(ptr %context) alwaysinline {
+  %at = getelementptr %context, ptr %context, i64 0, i32 1
+  %buffer = load ptr addrspace(1), ptr %at
+  %generic = addrspacecast ptr addrspace(1) %buffer to ptr
+  ret ptr %generic
+}
+
+define linkonce_odr i1 @unisycl.is_ptx() alwaysinline {
+  ret i1 true
+}
+
+define linkonce_odr i16 @unisycl.f32_to_f16(float %x) alwaysinline {
+  %narrow = fptrunc float %x to half
+  %bits = bitcast half %narrow to i16
+  ret i16 %bits
+}
+
+define linkonce_odr float @unisycl.f16_to_f32(i16 %bits) alwaysinline {
+  %narrow = bitcast i16 %bits to half
+  %x = fpext half %narrow to float
+  ret float %x
+}
+
+define linkonce_odr i16 @unisycl.f32_to_bf16(float %x) alwaysinline {
+  %narrow = fptrunc float %x to bfloat
+  %bits = bitcast bfloat %narrow to i16
+  ret i16 %bits
+}
+
+define linkonce_odr float @unisycl.approximate.sin(float %x) alwaysinline {
+  %y = call float @llvm.nvvm.sin.approx.f(float %x)
+  ret float %y
+}
+
+define linkonce_odr float @unisycl.approximate.cos(float %x) alwaysinline {
+  %y = call float @llvm.nvvm.cos.approx.f(float %x)
+  ret float %y
+}
+
+define linkonce_odr float @unisycl.approximate.exp2(float %x) alwaysinline {
+  %y = call float @llvm.nvvm.ex2.approx.f32(float %x)
+  ret float %y
+}
+
+define linkonce_odr float @unisycl.approximate.exp(float %x) alwaysinline {
+  %scaled = fmul float %x, 0x3FF7154760000000 ; log2(e)
+  %y = call float @llvm.nvvm.ex2.approx.f32(float %scaled)
+  ret float %y
+}
+
+define linkonce_odr float @unisycl.approximate.log2(float %x) alwaysinline {
+  %y = call float @llvm.nvvm.lg2.approx.f(float %x)
+  ret float %y
+}
+
+define linkonce_odr float @unisycl.approximate.log(float %x) alwaysinline {
+  %log2 = call float @llvm.nvvm.lg2.approx.f(float %x)
+  %y = fmul float %log2, 0x3FE62E4300000000 ; ln(2)
+  ret float %y
+}
+
+define linkonce_odr float @unisycl.approximate.log10(float %x) alwaysinline {
+  %log2 = call float @llvm.nvvm.lg2.approx.f(float %x)
+  %y = fmul float %log2, 0x3FD3441360000000 ; log10(2)
+  ret float %y
+}

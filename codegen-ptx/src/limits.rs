@@ -1,0 +1,59 @@
+//! Refuses kernels that no GPU can launch.
+
+use std::collections::HashMap;
+
+use petgraph::graphmap::DiGraphMap;
+use unisycl_abi::descriptor::Signature;
+use unisycl_abi::launch::{Header, MAX_PARAMETER_BYTES, RawBuffer};
+use unisycl_llvm::{Instruction, Module, ModuleExt};
+
+use crate::Error;
+
+/// The local memory of one thread, on every architecture.
+const MAX_STACK_BYTES: u64 = 512 * 1024;
+
+pub(crate) fn check_parameters(signature: &Signature) -> Result<(), Error> {
+    let buffers = signature.buffers().count() * size_of::<RawBuffer>();
+    let limit = MAX_PARAMETER_BYTES - (size_of::<Header>() + buffers) as u64;
+    match signature.values_size {
+        bytes if bytes > limit => Err(Error::ParametersTooLarge { bytes, limit }),
+        _ => Ok(()),
+    }
+}
+
+/// Adds up the optimised module's stack slots along its deepest chain of calls.
+pub(crate) fn check_stack(module: &Module<'_>) -> Result<(), Error> {
+    let functions = module.definitions();
+    let indices: HashMap<_, _> = functions.iter().map(|it| it.value()).zip(0..).collect();
+    let mut calls = DiGraphMap::<usize, ()>::new();
+    for (caller, function) in functions.iter().enumerate() {
+        calls.add_node(caller);
+        for &callee in function
+            .calls()
+            .filter_map(|call| indices.get(&call.callee()))
+        {
+            calls.add_edge(caller, callee, ());
+        }
+    }
+    let callers_first = petgraph::algo::toposort(&calls, None)
+        .map_err(|_| Error::internal("the optimised code is recursive"))?;
+
+    let mut depths = vec![0; functions.len()];
+    for &index in callers_first.iter().rev() {
+        let slots = functions[index].instructions().into_iter();
+        let frame: u64 = slots.filter_map(Instruction::allocated_bytes).sum();
+        depths[index] = frame
+            + calls
+                .neighbors(index)
+                .map(|it| depths[it])
+                .max()
+                .unwrap_or(0);
+    }
+    match depths.into_iter().max() {
+        Some(bytes) if bytes > MAX_STACK_BYTES => Err(Error::StackTooLarge {
+            bytes,
+            limit: MAX_STACK_BYTES,
+        }),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,55 @@
+//! Gives every symbol a name that PTX allows, that a person can read, and that is the same in
+//! every build.
+
+use unisycl_llvm::{Module, ModuleExt};
+use unisycl_outliner::readable_name;
+
+use crate::Error;
+
+/// The suffix keeps a kernel called `exit` or `WARP_SZ` clear of PTX's own words.
+pub(crate) fn entry_name(kernel: &str) -> String {
+    format!("{}_kernel", identifier(kernel))
+}
+
+/// Also makes sure that nothing is left for the driver to fail to link.
+pub(crate) fn name_globals(module: &Module<'_>, entry: &str) -> Result<(), Error> {
+    for (index, function) in module.functions().into_iter().enumerate() {
+        let name = function.name();
+        if name == entry || name.starts_with("llvm.") {
+            continue;
+        }
+        let name = readable_name(&name);
+        if function.is_declaration() {
+            return Err(Error::internal(format!("nothing defines `{name}`")));
+        }
+        function.set_name(&format!("{}_{index}", identifier(&name)));
+    }
+    for (index, variable) in module.variables().into_iter().enumerate() {
+        variable.set_name(&format!("constant${index}"));
+    }
+    Ok(())
+}
+
+/// Joins the words of `name` with underscores, and spells letters beyond ASCII as `u` and a number.
+fn identifier(name: &str) -> String {
+    let spell = |letter: char| match letter.is_ascii() {
+        true => letter.to_string(),
+        false => format!("u{:x}", u32::from(letter)),
+    };
+    let words = name.split(|c: char| c.is_ascii() && !c.is_ascii_alphanumeric() && c != '_');
+    let words: Vec<String> = (words.filter(|word| !word.is_empty()))
+        .map(|word| word.chars().map(spell).collect())
+        .collect();
+    match words.join("_") {
+        name if name.starts_with(|c: char| !c.is_ascii_digit()) => name,
+        name => format!("_{name}"),
+    }
+}
+
+#[test]
+fn entries_are_readable_identifiers() {
+    assert_eq!(entry_name("saxpy"), "saxpy_kernel");
+    assert_eq!(entry_name("main::{closure#0}"), "main_closure_0_kernel");
+    assert_eq!(entry_name("größe"), "gruf6udfe_kernel");
+    assert_eq!(entry_name("3d \"blur\";\n"), "_3d_blur_kernel");
+}

@@ -1,0 +1,67 @@
+//! Emits statics that point at themselves or at each other.
+//!
+//! PTX allows that if each is first declared `.extern`, but LLVM only looks for an order in which
+//! every definition follows the ones that it mentions, and aborts if there is none. So LLVM is shown
+//! separate declarations, and the text is mended afterwards.
+
+use std::collections::HashMap;
+
+use petgraph::graphmap::DiGraphMap;
+use unisycl_llvm::{Linkage, Module, ModuleExt};
+
+const SUFFIX: &str = "$forward";
+
+/// The statics whose uses go through a declaration.
+pub(crate) struct ForwardDeclarations(Vec<String>);
+
+/// Leaves alone the statics that are on no cycle.
+pub(crate) fn break_cycles(module: &Module<'_>) -> ForwardDeclarations {
+    let variables = module.variables();
+    let indices: HashMap<_, _> = variables.iter().map(|it| **it).zip(0..).collect();
+    let mut mentions = DiGraphMap::<usize, ()>::new();
+    for (from, variable) in variables.iter().enumerate() {
+        let globals = variable
+            .initializer()
+            .map(|it| it.globals())
+            .unwrap_or_default();
+        for &to in globals.iter().filter_map(|global| indices.get(global)) {
+            mentions.add_edge(from, to, ());
+        }
+    }
+    let cyclic = (petgraph::algo::kosaraju_scc(&mentions).into_iter())
+        .filter(|group| group.len() > 1 || mentions.contains_edge(group[0], group[0]));
+    let declare = |index: usize| {
+        let (variable, name) = (variables[index], variables[index].name());
+        variable.set_linkage(Linkage::External);
+        variable.declare_as(&format!("{name}{SUFFIX}"));
+        name
+    };
+    ForwardDeclarations(cyclic.flatten().map(declare).collect())
+}
+
+impl ForwardDeclarations {
+    /// Makes each declaration one of the static itself, with the type of its definition.
+    pub(crate) fn resolve(&self, ptx: String) -> String {
+        if self.0.is_empty() {
+            return ptx;
+        }
+        let definitions: HashMap<_, _> = (ptx.lines())
+            .filter_map(|line| line.strip_prefix(".visible ")?.split_once(" = "))
+            .map(|(declarator, _)| (declared_name(declarator), declarator))
+            .collect();
+        let mend = |line: &str| {
+            let forward = line.strip_prefix(".extern ").map(declared_name);
+            match forward.and_then(|name| definitions.get(name.strip_suffix(SUFFIX)?)) {
+                Some(declarator) => format!(".extern {declarator};\n"),
+                None => line.replace(SUFFIX, "") + "\n",
+            }
+        };
+        ptx.lines().map(mend).collect()
+    }
+}
+
+/// `name` in `.global .align 8 .u64 name[3];`
+fn declared_name(declarator: &str) -> &str {
+    let last = declarator.rsplit(' ').next().unwrap_or(declarator);
+    last.split(['[', ';']).next().unwrap_or(last)
+}

@@ -1,0 +1,85 @@
+//! LLVM's NVPTX target: the optimiser's view of the GPU, and the emitter.
+
+use unisycl_llvm::inkwell::OptimizationLevel;
+use unisycl_llvm::inkwell::passes::PassBuilderOptions;
+use unisycl_llvm::inkwell::targets::{
+    self, CodeModel, FileType, InitializationConfig, RelocMode, TargetMachine, TargetTriple,
+};
+use unisycl_llvm::{Attributes, Linkage, Module, ModuleExt};
+use unisycl_outliner::{DeviceModule, device_intrinsic};
+
+use crate::Error;
+
+/// Turing, the oldest architecture that CUDA 13 compiles for.
+const OLDEST_SM: u32 = 75;
+/// Ampere, the first that converts to `bf16`.
+const BF16_SM: u32 = 80;
+/// The oldest PTX that can hold an unaligned pointer in a constant. CUDA 11.1 introduced it.
+const PTX_VERSION: &str = "+ptx71";
+
+pub(crate) struct Target {
+    pub(crate) sm: u32,
+    machine: TargetMachine,
+}
+
+impl Target {
+    /// The architectures to compile a kernel for, oldest first.
+    pub(crate) fn all_for(device: &DeviceModule<'_>) -> Vec<u32> {
+        match device.module.find(device_intrinsic::F32_TO_BF16) {
+            Some(_) => vec![OLDEST_SM, BF16_SM],
+            None => vec![OLDEST_SM],
+        }
+    }
+
+    pub(crate) fn new(sm: u32) -> Result<Self, Error> {
+        targets::Target::initialize_nvptx(&InitializationConfig::default());
+        let triple = TargetTriple::create("nvptx64-nvidia-cuda");
+        let target = targets::Target::from_triple(&triple).map_err(Error::internal)?;
+        let machine = target.create_target_machine(
+            &triple,
+            &format!("sm_{sm}"),
+            PTX_VERSION,
+            OptimizationLevel::Aggressive,
+            RelocMode::Default,
+            CodeModel::Default,
+        );
+        let machine = machine.ok_or_else(|| Error::internal(format!("LLVM has no sm_{sm}")))?;
+        Ok(Self { sm, machine })
+    }
+
+    /// Retargets a module of the host. The two agree on the size and alignment of every type.
+    pub(crate) fn adopt(&self, module: &Module<'_>) {
+        module.set_triple(&self.machine.get_triple());
+        module.set_data_layout(&self.machine.get_target_data().get_data_layout());
+    }
+
+    /// Optimises the module as a whole program that starts at `entry`.
+    pub(crate) fn optimize(&self, module: &Module<'_>, entry: &str) -> Result<(), Error> {
+        for function in module.definitions() {
+            // The optimiser removes this again wherever nothing talks to other threads.
+            function.add_attribute("convergent");
+            if function.name() != entry {
+                function.set_linkage(Linkage::Internal);
+            }
+        }
+        for variable in module.variables() {
+            variable.set_linkage(Linkage::Internal);
+        }
+        module.verify().map_err(Error::internal)?;
+
+        // The threads are the vector lanes.
+        let options = PassBuilderOptions::create();
+        options.set_loop_vectorization(false);
+        options.set_loop_slp_vectorization(false);
+        (module.run_passes("default<O3>", &self.machine, options)).map_err(Error::internal)
+    }
+
+    pub(crate) fn emit(&self, module: &Module<'_>) -> Result<String, Error> {
+        let buffer = self
+            .machine
+            .write_to_memory_buffer(module, FileType::Assembly);
+        let buffer = buffer.map_err(Error::internal)?;
+        let text = String::from_utf8_lossy(buffer.as_slice());
+        Ok(text.trim_end_matches('\0').to_owned())
+    }
+}
