@@ -1,13 +1,160 @@
-//! Single-source GPU kernels in ordinary Rust.
+//! Single-source GPU kernels in ordinary, stable Rust.
+//!
+//! Mark a function or a closure [`#[sycl_kernel]`](sycl_kernel), and launch it on a [`Queue`].
+//! `cargo build` compiles it, and all that it calls, to PTX inside your binary.
+//!
+//! ```standalone_crate
+//! use unisycl::prelude::*;
+//!
+//! #[sycl_kernel]
+//! fn saxpy(item: Item, a: f32, x: &[f32], y: &mut f32) {
+//!     *y += a * x[item.id()];
+//! }
+//!
+//! #[sycl_host]
+//! fn main() -> unisycl::Result<()> {
+//!     let queue = Queue::new(&Device::select()?)?;
+//!     let x = queue.upload(&[1.0f32; 1024])?;
+//!     let mut y = queue.zeroed::<f32>(1024)?;
+//!
+//!     queue.parallel_for(1024, (2.0, &x, &mut y), saxpy)?;
+//!
+//!     let bias = 0.5;
+//!     queue.parallel_for(1024, (&mut y,), #[sycl_kernel] move |_item, y| *y += bias)?;
+//!
+//!     assert_eq!(queue.download(&y)?, [2.5; 1024]);
+//!     Ok(())
+//! }
+//! ```
 
+mod argument;
 mod buffer;
 mod device;
+mod device_kind;
 mod event;
+mod inline_ptx;
+mod item;
+mod kernel;
+mod launch;
+pub mod math;
+mod print;
 mod queue;
 
-pub use buffer::Buffer;
-pub use bytemuck::Zeroable;
-pub use device::Device;
-pub use event::Event;
-pub use queue::Queue;
+pub use bytemuck::{Pod, Zeroable};
 pub use unisycl_runtime::{Error, KernelPanic, Result};
+
+pub use self::argument::{Argument, Arguments, Value};
+pub use self::buffer::Buffer;
+pub use self::device::Device;
+pub use self::device_kind::DeviceKind;
+pub use self::event::Event;
+pub use self::item::{Item, LaunchRange};
+pub use self::kernel::{KernelCaptures, KernelToken};
+pub use self::queue::Queue;
+
+/// Makes a function or a closure a kernel, for [`Queue::parallel_for`] to launch.
+///
+/// A kernel takes an [`Item`] and then up to 12 [arguments](Argument), and returns nothing. It may
+/// be generic. What it calls needs no attribute. A closure must be inside a function that has
+/// [`#[sycl_host]`](sycl_host).
+///
+/// | Option | Effect |
+/// | --- | --- |
+/// | none | Floats round exactly as on the host. |
+/// | `fp_contract` | A multiplication and an addition may fuse, and so round once. |
+/// | `fast_math` | The compiler may also reorder float operations, and approximate them. |
+///
+/// ```standalone_crate
+/// use std::ops::Mul;
+/// use unisycl::prelude::*;
+///
+/// #[sycl_kernel(fp_contract)]
+/// fn square<T: Copy + Mul<Output = T>>(_: Item, x: &mut T) {
+///     *x = *x * *x;
+/// }
+///
+/// let queue = Queue::new(&Device::select()?)?;
+/// let mut x = queue.upload(&[1.5, 3.0])?;
+/// queue.parallel_for(2, (&mut x,), square)?;
+/// assert_eq!(queue.download(&x)?, [2.25, 9.0]);
+/// # Ok::<(), unisycl::Error>(())
+/// ```
+pub use unisycl_macros::sycl_kernel;
+
+/// Marks a function that has [`#[sycl_kernel]`](sycl_kernel) closures in it.
+///
+/// Either attribute, anywhere in a crate, has that crate's launches compiled. So a crate that only
+/// launches a library's kernels needs this on one function of its choice.
+pub use unisycl_macros::sycl_host;
+
+/// Prints a line from a kernel.
+///
+/// It takes the format strings of [`std::println!`]. The arguments are copied to the host and
+/// formatted there, so each must be `Copy` and hold no pointer, or be a literal. The line appears
+/// by the time that the next wait or download returns.
+///
+/// ```standalone_crate
+/// use unisycl::prelude::*;
+///
+/// #[sycl_kernel]
+/// fn report(item: Item, x: &[f32]) {
+///     let id = item.id();
+///     unisycl::println!("x[{id}] = {:.2}, next {:?}", x[id], x.get(id + 1).copied());
+/// }
+///
+/// let queue = Queue::new(&Device::select()?)?;
+/// queue.parallel_for(2, (&queue.upload(&[0.5, 1.0])?,), report)?;
+/// queue.wait()
+/// ```
+pub use unisycl_macros::println;
+
+/// Inline PTX. It must be in an `unsafe` block.
+///
+/// It takes one or more lines, and then operands: `in(type) value`, `out(type) place` or
+/// `inout(type) place`. A type is `f32`, `f64` or an integer type of 16 to 64 bits. In the lines,
+/// `{}` and `{n}` stand for the operands' registers, and `{{` and `}}` for braces. It panics on a
+/// device that does not run PTX, so guard it with [`DeviceKind::current`].
+///
+/// ```standalone_crate
+/// use unisycl::DeviceKind;
+/// use unisycl::prelude::*;
+///
+/// #[sycl_kernel]
+/// fn reverse(_: Item, x: &mut u32) {
+///     if DeviceKind::current() == DeviceKind::Cuda {
+///         // SAFETY: the instruction touches only its operand.
+///         unsafe { unisycl::ptx!("brev.b32 {0}, {0};", inout(u32) *x) };
+///     } else {
+///         *x = x.reverse_bits();
+///     }
+/// }
+///
+/// let queue = Queue::new(&Device::select()?)?;
+/// let mut x = queue.upload(&[1])?;
+/// queue.parallel_for(1, (&mut x,), reverse)?;
+/// assert_eq!(queue.download(&x)?, [1 << 31]);
+/// # Ok::<(), unisycl::Error>(())
+/// ```
+///
+/// # Safety
+///
+/// The PTX must do nothing that would be undefined behaviour in Rust, must write every output, and
+/// must not write an input.
+pub use unisycl_macros::ptx;
+
+/// The names that most programs need.
+pub mod prelude {
+    pub use crate::{Buffer, Device, Event, Item, Queue, Value, sycl_host, sycl_kernel};
+}
+
+/// What the macros' expansions use. It is not API.
+#[doc(hidden)]
+pub mod __private {
+    pub use unisycl_abi::descriptor::{Attributes, FloatMode, RawStr};
+    pub use unisycl_abi::intrinsic::InlinePtx;
+    pub use unisycl_runtime::register_image;
+
+    pub use crate::inline_ptx::{__unisycl_inline_ptx, Operand};
+    pub use crate::kernel::{__unisycl_kernel, __unisycl_kernel_body, Token};
+    pub use crate::print::print;
+}

@@ -1,0 +1,171 @@
+//! Compiles the crate's kernels once, and puts the result into the attributes' expansions.
+//!
+//! The first attribute to expand runs the second pass of rustc, and then the worker. Its expansion
+//! holds the image, and each error goes to the expansion that has the token to underline.
+//!
+//! In the second pass the attributes expand again, and only note where they are. Every expansion in
+//! either pass adds the same one item, a named constant, so that all other items have the same paths
+//! in both and their `TypeId`s agree.
+
+mod embed;
+mod site;
+pub(crate) mod worker;
+
+use std::error::Error;
+use std::path::Path;
+use std::sync::{LazyLock, Mutex};
+use std::{env, fs};
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::Attribute;
+use unisycl_abi::image::Image;
+use unisycl_outliner::{Diagnostic, Invocation, NoPass, SecondPass};
+
+use self::site::Site;
+
+/// Set in the second pass, to the file in which its expansions note their sites.
+const GUARD: &str = "UNISYCL_SECOND_PASS";
+
+/// One process compiles one crate. An editor's is long-lived, but it has no pass to go stale.
+static COMPILATION: LazyLock<Mutex<Compilation>> = LazyLock::new(|| Mutex::new(compile()));
+
+#[derive(Default)]
+struct Compilation {
+    is_test: bool,
+    /// The items that have no place of their own, until an expansion is sure to keep them.
+    payload: Option<Payload>,
+    /// The errors whose site has not expanded yet.
+    pending: Vec<(Site, Diagnostic)>,
+}
+
+enum Payload {
+    Image {
+        bytes: Vec<u8>,
+        stamp: Option<String>,
+    },
+    Errors(Vec<String>),
+    /// An error that shows only if the crate has no other.
+    LateError(String),
+}
+
+/// The item for the start of the body of `function`, whose other attributes have yet to expand.
+pub(crate) fn embed(function: TokenStream, attributes: &[Attribute]) -> TokenStream {
+    let contents = match env::var_os(GUARD) {
+        Some(sites) => match Site::of(function).append_to(sites.as_ref()) {
+            Ok(()) => TokenStream::new(),
+            Err(error) => embed::error(&error.to_string()),
+        },
+        None => COMPILATION
+            .lock()
+            .expect("no expansion panics")
+            .take(function, attributes),
+    };
+    quote!(const __UNISYCL: () = { #contents };)
+}
+
+impl Compilation {
+    fn take(&mut self, function: TokenStream, attributes: &[Attribute]) -> TokenStream {
+        let mut contents = self
+            .payload
+            .as_ref()
+            .map(embed::payload)
+            .unwrap_or_default();
+        if attributes.iter().all(|it| keeps_function(it, self.is_test)) {
+            self.payload = None;
+        }
+        if !self.pending.is_empty() {
+            let site = Site::of(function.clone());
+            let own = self.pending.extract_if(.., |(owner, _)| *owner == site);
+            contents.extend(site::underline(function, own.map(|it| it.1)));
+        }
+        contents
+    }
+}
+
+/// Whether an attribute is sure not to remove its function, as `#[test]` does outside tests.
+fn keeps_function(attribute: &Attribute, is_test: bool) -> bool {
+    const INERT: &str = "allow cold deny deprecated doc expect forbid ignore inline must_use \
+        should_panic track_caller unsafe warn";
+    let path = attribute.path();
+    INERT.split(' ').any(|name| path.is_ident(name)) || (is_test && path.is_ident("test"))
+}
+
+fn compile() -> Compilation {
+    let result = match Invocation::current() {
+        Ok(Ok(invocation)) => run(&invocation),
+        Ok(Err(reason)) => Ok(unavailable(&reason)),
+        Err(error) => Err(error.into()),
+    };
+    result.unwrap_or_else(|error| Compilation {
+        payload: Some(Payload::Errors(vec![failure(&error)])),
+        ..Compilation::default()
+    })
+}
+
+fn run(invocation: &Invocation) -> Result<Compilation, Box<dyn Error>> {
+    let pass = SecondPass::new(invocation)?;
+    let sites_file = pass.folder().join("sites");
+    fs::write(&sites_file, [])?;
+    let (payload, pending) = match pass.run(GUARD, &sites_file) {
+        Ok(ir) => {
+            let report = worker::run(invocation, pass.folder(), &ir)?;
+            if report.diagnostics.is_empty() {
+                let bytes = Image::Compiled(report.kernels).encode();
+                let stamp = pass.stamp(&ir)?;
+                (Payload::Image { bytes, stamp }, Vec::new())
+            } else {
+                assign(report.diagnostics, &sites_file)?
+            }
+        }
+        Err(error @ unisycl_outliner::Error::SecondPass(_)) => {
+            (Payload::LateError(failure(&error)), Vec::new())
+        }
+        Err(error) => return Err(error.into()),
+    };
+    Ok(Compilation {
+        is_test: invocation.is_test(),
+        payload: Some(payload),
+        pending,
+    })
+}
+
+/// Gives each error to the first site that has one of its anchors, or else to the payload.
+fn assign(
+    diagnostics: Vec<Diagnostic>,
+    sites_file: &Path,
+) -> Result<(Payload, Vec<(Site, Diagnostic)>), Box<dyn Error>> {
+    let sites = Site::read_all(sites_file)?;
+    let (mut homeless, mut pending) = (Vec::new(), Vec::new());
+    for diagnostic in diagnostics {
+        let mut anchors = diagnostic.anchors.iter();
+        match anchors.find_map(|anchor| sites.iter().find(|site| site.contains(anchor))) {
+            Some(site) => pending.push((site.clone(), diagnostic)),
+            None => homeless.push(diagnostic.text),
+        }
+    }
+    // If a macro expands differently in this pass, a site may never come. The build must still fail.
+    if homeless.is_empty() {
+        let first = pending.first().map(|it| it.1.text.clone());
+        return Ok((Payload::LateError(first.unwrap_or_default()), pending));
+    }
+    Ok((Payload::Errors(homeless), pending))
+}
+
+fn unavailable(reason: &NoPass) -> Compilation {
+    let image = Image::Unavailable {
+        crate_name: env::var("CARGO_CRATE_NAME").unwrap_or_else(|_| "main".to_owned()),
+        reason: reason.to_string(),
+    };
+    Compilation {
+        payload: Some(Payload::Image {
+            bytes: image.encode(),
+            stamp: None,
+        }),
+        ..Compilation::default()
+    }
+}
+
+fn failure(error: &dyn std::fmt::Display) -> String {
+    format!("unisycl could not compile this crate's kernels: {error}")
+}

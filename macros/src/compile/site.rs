@@ -1,0 +1,92 @@
+//! Matches the places that the outliner names with the tokens that the attributes hold.
+//!
+//! On stable Rust a macro can underline only a token of its own input. So the first expansion must
+//! know which later ones can take an error, and the second pass tells it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::error::Error;
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{self, Path, PathBuf};
+
+use proc_macro2::{Span, TokenStream};
+use serde::{Deserialize, Serialize};
+use unisycl_outliner::{Diagnostic, SourcePoint};
+
+use crate::tokens;
+
+/// The lines, by file, on which a function with one of our attributes has tokens.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Site(BTreeMap<PathBuf, BTreeSet<u32>>);
+
+impl Site {
+    pub(super) fn of(function: TokenStream) -> Self {
+        let mut lines = BTreeMap::<_, BTreeSet<_>>::new();
+        for position in tokens::spans(function).into_iter().map(tokens::position) {
+            lines
+                .entry(position.file)
+                .or_default()
+                .insert(position.line);
+        }
+        Self(
+            lines
+                .into_iter()
+                .map(|(file, lines)| (file.into(), lines))
+                .collect(),
+        )
+    }
+
+    pub(super) fn contains(&self, point: &SourcePoint) -> bool {
+        (self.0.iter())
+            .any(|(file, lines)| lines.contains(&point.position.line) && is_in(point, file))
+    }
+
+    pub(super) fn append_to(&self, file: &Path) -> Result<(), Box<dyn Error>> {
+        let record = postcard::to_stdvec(self)?;
+        Ok(File::options()
+            .append(true)
+            .open(file)?
+            .write_all(&record)?)
+    }
+
+    pub(super) fn read_all(file: &Path) -> Result<Vec<Self>, Box<dyn Error>> {
+        let bytes = fs::read(file)?;
+        let (mut sites, mut rest) = (Vec::new(), &bytes[..]);
+        while !rest.is_empty() {
+            let (site, next) = postcard::take_from_bytes(rest)?;
+            sites.push(site);
+            rest = next;
+        }
+        Ok(sites)
+    }
+}
+
+/// An error for each diagnostic, on the token at its best anchor, in the order of those tokens.
+pub(super) fn underline(
+    function: TokenStream,
+    diagnostics: impl Iterator<Item = Diagnostic>,
+) -> TokenStream {
+    let spans = tokens::spans(function);
+    let positions: Vec<_> = spans.iter().copied().map(tokens::position).collect();
+    let nearest = |anchor: &SourcePoint| {
+        (0..spans.len())
+            .filter(|&index| positions[index].line == anchor.position.line)
+            .filter(|&index| is_in(anchor, positions[index].file.as_ref()))
+            .min_by_key(|&index| positions[index].column.abs_diff(anchor.position.column))
+    };
+    let mut errors: Vec<_> = diagnostics
+        .map(|it| (it.anchors.iter().find_map(nearest), it.text))
+        .collect();
+    errors.sort_by_key(|(index, _)| *index);
+    let error = |(index, text): (Option<usize>, String)| {
+        syn::Error::new(index.map_or_else(Span::call_site, |it| spans[it]), text)
+            .into_compile_error()
+    };
+    errors.into_iter().map(error).collect()
+}
+
+fn is_in(point: &SourcePoint, file: &Path) -> bool {
+    // Under `--remap-path-prefix` the folder is made up, and only the end of the path can be compared.
+    path::absolute(&point.path).ok() == path::absolute(file).ok()
+        || (!point.path.exists() && point.path.ends_with(file))
+}

@@ -1,0 +1,30 @@
+//! Gathers errors, so that one build shows all of them.
+
+use proc_macro2::TokenStream;
+use quote::ToTokens;
+
+#[derive(Default)]
+pub(crate) struct Errors(Vec<syn::Error>);
+
+impl Errors {
+    pub(crate) fn report(&mut self, at: impl ToTokens, problem: &str, help: &str) {
+        self.push(syn::Error::new_spanned(
+            at,
+            format!("{problem}\nhelp: {help}"),
+        ));
+    }
+
+    pub(crate) fn push(&mut self, error: syn::Error) {
+        self.0.push(error);
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.0.len()
+    }
+}
+
+impl ToTokens for Errors {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        tokens.extend(self.0.iter().map(syn::Error::to_compile_error));
+    }
+}

@@ -1,0 +1,193 @@
+//! `#[sycl_kernel]`, on functions and on closures.
+//!
+//! Both become a callable that takes the item and one tuple of the other parameters, so that a
+//! single bound on `parallel_for` fits every kernel. It returns a token that carries its hash.
+//!
+//! A kernel with errors expands to an empty one of the same shape, so that its launches add none.
+
+mod closure;
+mod function;
+mod options;
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::{Pat, Type};
+use unisycl_abi::descriptor::MAX_ARGUMENTS;
+
+pub(crate) use self::closure::expand_closure;
+pub(crate) use self::function::expand_function;
+use self::options::Options;
+use crate::errors::Errors;
+use crate::tokens;
+
+/// What a function and a closure have in common.
+struct Kernel {
+    name: String,
+    span: Span,
+    hash: u64,
+    options: Options,
+    item: Parameter,
+    arguments: Vec<Parameter>,
+}
+
+struct Parameter {
+    pattern: Pat,
+    ty: Option<Type>,
+}
+
+impl Kernel {
+    /// `source` is all that the user wrote, and `span` the token that stands for it.
+    fn new(
+        name: String,
+        span: Span,
+        source: &TokenStream,
+        options: Options,
+        mut parameters: Vec<Parameter>,
+        errors: &mut Errors,
+    ) -> Self {
+        let item = if parameters.first().is_some_and(Parameter::may_be_item) {
+            parameters.remove(0)
+        } else {
+            let at = syn::Ident::new("_", span).into_token_stream();
+            errors.report(
+                parameters.first().map_or(at, Parameter::to_token_stream),
+                &format!("kernel `{name}` does not take its work-item first"),
+                "add a first parameter `item: Item`, or `Item<2>` or `Item<3>`",
+            );
+            Parameter {
+                pattern: syn::parse_quote!(_),
+                ty: None,
+            }
+        };
+        if let Some(extra) = parameters.get(MAX_ARGUMENTS) {
+            errors.report(
+                extra,
+                &format!("kernel `{name}` has more than {MAX_ARGUMENTS} parameters after its item"),
+                "group some of the values in a struct, and pass it as `Value(..)`",
+            );
+        }
+        Self {
+            hash: tokens::hash(source, span),
+            name,
+            span,
+            options,
+            item,
+            arguments: parameters,
+        }
+    }
+
+    /// The two parameters, with `unknown` for each type that the user left out.
+    fn parameters(&self, unknown: &TokenStream) -> TokenStream {
+        let ty = |it: &Parameter| {
+            it.ty
+                .as_ref()
+                .map_or(unknown.clone(), Type::to_token_stream)
+        };
+        let (item, item_type) = (&self.item.pattern, ty(&self.item));
+        let patterns = self.arguments.iter().map(|it| &it.pattern);
+        let types = self.arguments.iter().map(ty);
+        quote!(#item: #item_type, (#(#patterns,)*): (#(#types,)*))
+    }
+
+    fn token_type(&self) -> TokenStream {
+        let hash = self.hash;
+        quote!(::unisycl::__private::Token<#hash>)
+    }
+
+    /// The statements that tell the outliner about the kernel, run `body` and give the token. The
+    /// closure lets `return` in the body go on meaning what it did.
+    fn run(&self, body: impl ToTokens) -> TokenStream {
+        let (name, hash, float_mode) = (&self.name, self.hash, self.options.float_mode());
+        let position = tokens::position(self.span);
+        let (file, line, column) = (
+            position.file,
+            u64::from(position.line),
+            u64::from(position.column),
+        );
+        let names: Vec<_> = self.arguments.iter().map(Parameter::name).collect();
+        let parameters = names.join(",");
+        quote! {
+            ::unisycl::__private::__unisycl_kernel::<#hash>(const {
+                &::unisycl::__private::Attributes {
+                    name: ::unisycl::__private::RawStr::new(#name),
+                    file: ::unisycl::__private::RawStr::new(#file),
+                    line: #line,
+                    column: #column,
+                    float_mode: ::unisycl::__private::FloatMode::#float_mode,
+                    parameters: ::unisycl::__private::RawStr::new(#parameters),
+                }
+            });
+            ::unisycl::__private::__unisycl_kernel_body::<#hash, _>(|| #body)
+        }
+    }
+}
+
+impl Parameter {
+    /// An alias can hide an `Item`, so this only rules out what is plainly something else.
+    fn may_be_item(&self) -> bool {
+        const PRIMITIVES: &str =
+            "bool char f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize";
+        match &self.ty {
+            Some(Type::Path(ty)) => !PRIMITIVES.split(' ').any(|name| ty.path.is_ident(name)),
+            Some(Type::Array(_) | Type::Reference(_) | Type::Ptr(_) | Type::Tuple(_)) => false,
+            _ => true,
+        }
+    }
+
+    fn name(&self) -> String {
+        match &self.pattern {
+            Pat::Ident(pattern) => pattern.ident.to_string(),
+            _ => String::new(),
+        }
+    }
+}
+
+impl ToTokens for Parameter {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        self.pattern.to_tokens(tokens);
+        self.ty.to_tokens(tokens);
+    }
+}
+
+/// Reports what a kernel may not be, if it is.
+fn refuse(errors: &mut Errors, token: Option<impl ToTokens>, name: &str, what: &str, help: &str) {
+    if let Some(token) = token {
+        errors.report(token, &format!("kernel `{name}` cannot {what}"), help);
+    }
+}
+
+fn refuse_async(errors: &mut Errors, token: Option<syn::Token![async]>, name: &str) {
+    let help = "remove `async`; the launch itself does not block";
+    refuse(errors, token, name, "be `async`", help);
+}
+
+fn refuse_result(errors: &mut Errors, output: &syn::ReturnType, name: &str) {
+    let result = match output {
+        syn::ReturnType::Type(_, ty) => Some(ty),
+        syn::ReturnType::Default => None,
+    };
+    let is_unit = |ty: &Type| matches!(ty, Type::Tuple(tuple) if tuple.elems.is_empty());
+    let help = "take a `&mut` parameter, pass it a `&mut Buffer`, and write the value there";
+    refuse(
+        errors,
+        result.filter(|ty| !is_unit(ty)),
+        name,
+        "return a value",
+        help,
+    );
+}
+
+/// Removes further attributes of ours, which would expand the kernel again.
+fn refuse_more_attributes(errors: &mut Errors, attributes: &mut Vec<syn::Attribute>, name: &str) {
+    attributes.retain(|attribute| {
+        let problem = if tokens::names(attribute.path(), "sycl_kernel") {
+            format!("kernel `{name}` has `#[sycl_kernel]` twice")
+        } else if tokens::names(attribute.path(), "sycl_host") {
+            format!("`{name}` has both `#[sycl_kernel]` and `#[sycl_host]`")
+        } else {
+            return true;
+        };
+        errors.report(attribute, &problem, "remove this one");
+        false
+    });
+}

@@ -1,0 +1,38 @@
+//! `println!`: a closure that holds the arguments, for the host to format.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote};
+use syn::parse::Parser;
+use syn::punctuated::Punctuated;
+use syn::{Expr, Token};
+
+use crate::tokens;
+
+pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
+    let hash = tokens::hash(&input, Span::call_site());
+    let mut arguments = Punctuated::<Expr, Token![,]>::parse_terminated.parse2(input)?;
+
+    // The device evaluates the arguments. The closure captures their values, and the variables that
+    // the format string names.
+    let (mut names, mut values) = (Vec::new(), Vec::new());
+    for argument in arguments.iter_mut().skip(1) {
+        let value = match argument {
+            Expr::Assign(named) => &mut *named.right,
+            value => value,
+        };
+        // A literal can stay with the host, so it may be a string.
+        if !matches!(value, Expr::Lit(_)) {
+            let name = format_ident!("argument{}", names.len(), span = Span::mixed_site());
+            values.push(std::mem::replace(value, syn::parse_quote!(#name)));
+            names.push(name);
+        }
+    }
+    let out = syn::Ident::new("out", Span::mixed_site());
+    Ok(quote! {
+        match (#(#values,)*) {
+            (#(#names,)*) => ::unisycl::__private::print::<#hash, _>(
+                move |#out| ::core::writeln!(#out, #arguments),
+            ),
+        }
+    })
+}

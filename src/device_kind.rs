@@ -1,0 +1,35 @@
+//! Lets device code ask what it runs on.
+
+use std::hint::black_box;
+
+/// The kind of device that code runs on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DeviceKind {
+    /// The `host` device, or host code outside any kernel.
+    Host,
+    /// An NVIDIA GPU, which runs [`ptx!`](crate::ptx).
+    Cuda,
+}
+
+impl DeviceKind {
+    /// The kind of device that runs the caller.
+    ///
+    /// In compiled device code it is a constant, so the other arm of a branch on it costs nothing.
+    /// Unlike with a `cfg`, types are the same on both sides, and both arms must be device code.
+    #[inline]
+    pub fn current() -> Self {
+        if __unisycl_is_ptx() {
+            Self::Cuda
+        } else {
+            Self::Host
+        }
+    }
+}
+
+/// The host's optimiser must not see the answer: it would drop a `println!` that only a GPU reaches,
+/// and with it the code that formats that line.
+#[inline(never)]
+fn __unisycl_is_ptx() -> bool {
+    black_box(false)
+}

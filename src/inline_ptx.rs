@@ -1,0 +1,41 @@
+//! What [`ptx!`](crate::ptx) expands to.
+
+use unisycl_abi::intrinsic::InlinePtx;
+
+/// The PTX back end replaces each call with the assembly.
+///
+/// # Safety
+///
+/// See [`ptx!`](crate::ptx).
+#[inline(never)]
+#[track_caller]
+pub unsafe fn __unisycl_inline_ptx(_: &'static InlinePtx, _slots: *mut u64) {
+    panic!("`ptx!` ran on a device that is not a GPU; guard it with `DeviceKind::current()`");
+}
+
+/// A type that PTX has registers for. It lives in the low bits of a 64-bit slot.
+pub trait Operand {
+    /// Fills a slot.
+    fn into_slot(self) -> u64;
+    /// Reads a slot.
+    fn from_slot(slot: u64) -> Self;
+}
+
+macro_rules! operands {
+    ($($ty:ty => $bits:ty),*) => {$(
+        impl Operand for $ty {
+            #[inline]
+            fn into_slot(self) -> u64 {
+                bytemuck::must_cast::<Self, $bits>(self).into()
+            }
+
+            #[inline]
+            fn from_slot(slot: u64) -> Self {
+                bytemuck::must_cast(slot as $bits)
+            }
+        }
+    )*};
+}
+
+operands!(u16 => u16, i16 => u16, u32 => u32, i32 => u32, f32 => u32);
+operands!(u64 => u64, i64 => u64, usize => u64, isize => u64, f64 => u64);

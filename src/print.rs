@@ -1,0 +1,118 @@
+//! What [`println!`](crate::println) expands to. [`unisycl_abi::print`] has the protocol.
+
+use std::any::TypeId;
+use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use unisycl_abi::descriptor::TypeKey;
+use unisycl_abi::print::{Format, PrintBuffer, RECORD_ALIGN, RecordHeader};
+
+/// A line whose arguments can be copied to the host.
+#[diagnostic::on_unimplemented(
+    message = "this prints something that cannot be copied to the host",
+    label = "every argument must be `Copy`, `Send` and `Sync`",
+    note = "to print what a reference refers to, pass `*reference` as an argument"
+)]
+pub trait Line: Copy + Send + Sync {}
+
+#[diagnostic::do_not_recommend]
+impl<L: Copy + Send + Sync> Line for L {}
+
+/// Prints what `line` writes.
+#[inline]
+pub fn print<const HASH: u64, L>(line: L)
+where
+    L: Fn(&mut dyn fmt::Write) -> fmt::Result + Line + 'static,
+{
+    __unisycl_prints::<L>();
+    if __unisycl_is_outlined() {
+        // SAFETY: the launch of a kernel that prints has a buffer.
+        unsafe { append::<HASH, L>(__unisycl_print_buffer(), line) }
+    } else {
+        register_at_start::<HASH, L>();
+        std::print!("{}", fmt::from_fn(|out| line(out)));
+    }
+}
+
+/// # Safety
+///
+/// `buffer` must be the running launch's.
+#[inline]
+unsafe fn append<const HASH: u64, L: 'static>(buffer: *mut PrintBuffer, line: L) {
+    let size = const {
+        ((size_of::<RecordHeader>() + size_of::<L>()) as u64).next_multiple_of(RECORD_ALIGN)
+    };
+    let header = RecordHeader {
+        line_type: TypeKey::from(TypeId::of::<L>()),
+        token_hash: HASH,
+        size: size_of::<L>() as u64,
+    };
+    // SAFETY: all items change the counters atomically, and none changes the capacity. The addition
+    // gives this item bytes of its own, and they are used only if they are within the capacity.
+    unsafe {
+        let start = AtomicU64::from_ptr(&raw mut (*buffer).reserved).fetch_add(size, Relaxed);
+        if start.saturating_add(size) > (*buffer).capacity {
+            AtomicU64::from_ptr(&raw mut (*buffer).lost).fetch_add(1, Relaxed);
+            return;
+        }
+        let record = buffer
+            .add(1)
+            .byte_add(start as usize)
+            .cast::<RecordHeader>();
+        record.write(header);
+        record.add(1).cast::<L>().write_unaligned(line);
+        AtomicU64::from_ptr(&raw mut (*buffer).written).fetch_add(size, Relaxed);
+    }
+}
+
+/// Has the loader register this instance's format before `main`. A static could not do it, because
+/// a generic function has no statics of its own.
+#[inline]
+fn register_at_start<const HASH: u64, L>()
+where
+    L: Fn(&mut dyn fmt::Write) -> fmt::Result + 'static,
+{
+    // SAFETY: it emits no instruction, only a pointer to a function that is safe to run at start.
+    unsafe {
+        std::arch::asm!(
+            ".pushsection .init_array, \"aw\", %init_array",
+            ".balign 8",
+            ".quad {register}",
+            ".popsection",
+            register = sym register::<HASH, L>,
+            options(nomem, nostack, preserves_flags),
+        );
+    }
+}
+
+extern "C" fn register<const HASH: u64, L>()
+where
+    L: Fn(&mut dyn fmt::Write) -> fmt::Result + 'static,
+{
+    unisycl_runtime::register_format(
+        const {
+            &Format {
+                line_type: TypeId::of::<L>(),
+                token_hash: HASH,
+                size: size_of::<L>() as u64,
+                // SAFETY: the runtime passes the bytes of a record with this type and size.
+                render: |line, out| unsafe { line.cast::<L>().read_unaligned()(out) },
+            }
+        },
+    );
+}
+
+#[inline(never)]
+fn __unisycl_prints<L>() {
+    _ = std::marker::PhantomData::<L>;
+}
+
+#[inline(never)]
+fn __unisycl_is_outlined() -> bool {
+    false
+}
+
+#[inline(never)]
+fn __unisycl_print_buffer() -> *mut PrintBuffer {
+    std::ptr::null_mut()
+}
