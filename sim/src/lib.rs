@@ -1,1 +1,26 @@
 //! A strict PTX executor behind the C interface of the CUDA driver.
+//!
+//! The shared library stands in for `libcuda.so`, so a program's real CUDA code path and its real
+//! PTX run on a machine with no GPU. It knows nothing of the compiler that made the PTX, and it
+//! makes an error of much that a GPU lets pass. There is no Rust interface: `scripts/sim` runs a
+//! command with this library as its driver, and `docs/simulator.md` is the manual.
+//!
+//! | Module | Job |
+//! | --- | --- |
+//! | `api` | the C functions, and all handling of the caller's pointers |
+//! | `driver` | contexts, handles, streams and the rules of launches |
+//! | `ptx` | text to syntax tree |
+//! | `load` | syntax tree to `program`, with the meaning of each instruction |
+//! | `exec` | runs a kernel of a `program` |
+//! | `memory`, `address` | allocations, and the address space that they lie in |
+//! | `number` | integer types, float formats and rounding |
+
+mod address;
+mod api;
+mod driver;
+mod exec;
+mod load;
+mod memory;
+mod number;
+mod program;
+mod ptx;

@@ -1,0 +1,72 @@
+//! The simulated address space, which is laid out so that a wrong address hits nothing.
+//!
+//! | Bits 48 and up | What lies there |
+//! | --- | --- |
+//! | 0 | pinned host memory, at its host address |
+//! | 1 to 4 | the generic windows onto shared, local, constant and parameter memory |
+//! | 5 | functions |
+//! | 16 and up | device memory; the host crashes if it follows such a pointer |
+//!
+//! Inside a window, each variable has a mebibyte to itself. So running off one variable does not
+//! reach the next, and shared addresses still fit in 32 bits. A variable starts at an odd multiple
+//! of its alignment, so code that counts on more than it declared is caught too.
+
+use crate::ptx::Space;
+
+const REGION_BITS: u32 = 48;
+const VARIABLE_BITS: u32 = 20;
+const FUNCTIONS: u64 = 5 << REGION_BITS;
+const FUNCTION_STRIDE: u64 = 16;
+
+/// Where device memory starts.
+pub(crate) const DEVICE_MEMORY: u64 = 16 << REGION_BITS;
+
+/// The largest variable that a window holds.
+pub(crate) const MAX_VARIABLE_SIZE: u64 = 1 << (VARIABLE_BITS - 1);
+
+/// The largest alignment of a variable in a window.
+pub(crate) const MAX_VARIABLE_ALIGN: u64 = 1 << (VARIABLE_BITS - 2);
+
+/// The generic address of address 0 of a space.
+pub(crate) fn window(space: Space) -> u64 {
+    let region = match space {
+        Space::Global => 0,
+        Space::Shared => 1,
+        Space::Local => 2,
+        Space::Const => 3,
+        Space::Param => 4,
+    };
+    region << REGION_BITS
+}
+
+/// The space that a generic address points into.
+pub(crate) fn space_of(generic: u64) -> Space {
+    match generic >> REGION_BITS {
+        1 => Space::Shared,
+        2 => Space::Local,
+        3 => Space::Const,
+        4 => Space::Param,
+        _ => Space::Global,
+    }
+}
+
+/// The address, in its own space, of the variable with an index.
+pub(crate) fn of_variable(index: usize, align: u64) -> u64 {
+    ((index as u64 + 1) << VARIABLE_BITS) + align
+}
+
+/// The index of the only variable that an address can belong to.
+pub(crate) fn variable_at(address: u64) -> usize {
+    (address >> VARIABLE_BITS).wrapping_sub(1) as usize
+}
+
+pub(crate) fn of_function(index: usize) -> u64 {
+    FUNCTIONS + index as u64 * FUNCTION_STRIDE
+}
+
+pub(crate) fn function_at(address: u64) -> Option<usize> {
+    let offset = address.checked_sub(FUNCTIONS)?;
+    offset
+        .is_multiple_of(FUNCTION_STRIDE)
+        .then_some((offset / FUNCTION_STRIDE) as usize)
+}

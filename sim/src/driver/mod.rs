@@ -1,0 +1,116 @@
+//! The state of the driver: its devices, and everything that a handle can name.
+//!
+//! There is one driver in a process, from the first `cuInit` on, and it is never torn down. Each
+//! device has only its primary context. No lock that is shared between streams is held while work
+//! runs, so streams on different host threads run in parallel.
+
+mod context;
+mod error;
+mod module;
+mod registry;
+mod settings;
+mod stream;
+
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+
+pub(crate) use self::context::{Context, ContextStack};
+pub(crate) use self::error::{Error, Result, Status, report};
+pub(crate) use self::module::{Function, MAX_BLOCK, MAX_GRID, MAX_THREADS, Module};
+pub(crate) use self::registry::{Handle, Owned, Registry};
+pub(crate) use self::settings::Settings;
+pub(crate) use self::stream::{Event, HostFunction, Region, Stream, Work, in_host_function};
+use crate::memory::{Mapping, Memory};
+
+static DRIVER: OnceLock<Driver> = OnceLock::new();
+
+pub(crate) struct Driver {
+    pub(crate) settings: Settings,
+    pub(crate) memory: Arc<Memory>,
+    /// By address.
+    pub(crate) allocations: Registry<Mapping>,
+    pub(crate) streams: Registry<Stream>,
+    pub(crate) events: Registry<Event>,
+    pub(crate) modules: Registry<Module>,
+    pub(crate) functions: Registry<Function>,
+    /// By device.
+    primaries: Vec<Mutex<Option<Primary>>>,
+}
+
+/// A primary context that is active.
+struct Primary {
+    context: Arc<Context>,
+    retains: usize,
+}
+
+impl Driver {
+    pub(crate) fn init() -> Result<()> {
+        let settings = Settings::from_environment()?;
+        if settings.devices == 0 {
+            return Err(Status::NoDevice.into());
+        }
+        DRIVER.get_or_init(|| Self {
+            settings,
+            memory: Memory::new(settings.devices, settings.memory),
+            allocations: Registry::new("allocation"),
+            streams: Registry::new("stream"),
+            events: Registry::new("event"),
+            modules: Registry::new("module"),
+            functions: Registry::new("function"),
+            primaries: (0..settings.devices).map(|_| Mutex::new(None)).collect(),
+        });
+        Ok(())
+    }
+
+    pub(crate) fn get() -> Result<&'static Self> {
+        DRIVER
+            .get()
+            .ok_or_else(|| Status::NotInitialized.because("cuInit has not succeeded"))
+    }
+
+    /// Checks a device's ordinal.
+    pub(crate) fn device(&self, ordinal: i32) -> Result<usize> {
+        let device = usize::try_from(ordinal)
+            .ok()
+            .filter(|&device| device < self.settings.devices);
+        Ok(device.ok_or(Status::InvalidDevice)?)
+    }
+
+    /// The primary context of a device, which must be active.
+    pub(crate) fn context(&self, device: usize) -> Result<Arc<Context>> {
+        let context = self.primaries[device]
+            .lock()
+            .as_ref()
+            .map(|p| Arc::clone(&p.context));
+        context.ok_or_else(|| Status::ContextIsDestroyed.because("the context was released"))
+    }
+
+    pub(crate) fn retain(&'static self, device: usize) {
+        let create = || Primary {
+            context: Arc::new(Context::new(self, device)),
+            retains: 0,
+        };
+        self.primaries[device]
+            .lock()
+            .get_or_insert_with(create)
+            .retains += 1;
+    }
+
+    /// The last release destroys the context and all that it owns, its error included.
+    pub(crate) fn release(&self, device: usize) -> Result<()> {
+        let mut slot = self.primaries[device].lock();
+        let Some(primary) = slot.as_mut() else {
+            return Err(Status::InvalidContext.because("the primary context is not retained"));
+        };
+        primary.retains -= 1;
+        if let Some(Primary { context, .. }) = slot.take_if(|primary| primary.retains == 0) {
+            self.allocations.remove_all_of(&context);
+            self.streams.remove_all_of(&context);
+            self.events.remove_all_of(&context);
+            self.modules.remove_all_of(&context);
+            self.functions.remove_all_of(&context);
+        }
+        Ok(())
+    }
+}

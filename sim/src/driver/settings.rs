@@ -1,0 +1,62 @@
+//! What the environment says about the simulated machine.
+
+use std::env;
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use super::{Result, Status};
+use crate::load::Platform;
+use crate::ptx::Version;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Settings {
+    pub(crate) devices: usize,
+    /// 12040 for CUDA 12.4.
+    pub(crate) driver_version: u32,
+    /// The bytes of each device.
+    pub(crate) memory: u64,
+    /// 75 for `sm_75`.
+    pub(crate) compute_capability: u32,
+}
+
+impl Settings {
+    pub(crate) fn from_environment() -> Result<Self> {
+        Ok(Self {
+            devices: read("UNISYCL_SIM_DEVICES", 1, 0..=64)?,
+            driver_version: read("UNISYCL_SIM_DRIVER_VERSION", 13000, 1000..=99990)?,
+            memory: read("UNISYCL_SIM_MEMORY", 4 << 30, 0..=1 << 46)?,
+            compute_capability: read("UNISYCL_SIM_COMPUTE_CAPABILITY", 90, 10..=999)?,
+        })
+    }
+
+    pub(crate) fn platform(&self) -> Platform {
+        // PTX's major version trails CUDA's by four, and the minor ones mostly agree.
+        let newest_ptx = match (self.driver_version / 1000, self.driver_version % 1000 / 10) {
+            (..9, _) => Version(5, 0),
+            (9, minor) => Version(6, minor),
+            (10, minor) => Version(6, minor + 3),
+            (12, minor @ 6..) => Version(8, minor - 1),
+            (major, minor) => Version(major - 4, minor),
+        };
+        Platform {
+            newest_ptx,
+            compute_capability: self.compute_capability,
+        }
+    }
+}
+
+fn read<T: FromStr + PartialOrd + Display>(
+    name: &str,
+    default: T,
+    range: RangeInclusive<T>,
+) -> Result<T> {
+    let Some(text) = env::var_os(name) else {
+        return Ok(default);
+    };
+    let value = text.to_str().and_then(|text| text.parse().ok());
+    value.filter(|value| range.contains(value)).ok_or_else(|| {
+        let (low, high) = range.into_inner();
+        Status::InvalidValue.because(format!("{name} must be a number from {low} to {high}"))
+    })
+}

@@ -1,0 +1,85 @@
+//! The ways in which a kernel can fail.
+
+use std::fmt;
+
+use crate::memory::Miss;
+use crate::ptx::Space;
+
+/// What ended a launch, and where. It prints as one line.
+#[derive(Debug)]
+pub(crate) struct Fault {
+    pub(crate) cause: Cause,
+    pub(super) kernel: String,
+    pub(super) line: u32,
+    /// The file and line that the PTX says it was compiled from.
+    pub(super) source: Option<(String, u32)>,
+    pub(super) block: [u32; 3],
+    pub(super) thread: [u32; 3],
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self {
+            cause,
+            kernel,
+            line,
+            source,
+            block,
+            thread,
+        } = self;
+        write!(f, "kernel `{kernel}`, PTX line {line}")?;
+        if let Some((file, line)) = source {
+            write!(f, " ({file}:{line})")?;
+        }
+        write!(f, ", block {block:?}, thread {thread:?}: {cause}")
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Cause {
+    #[error("{0} {1}")]
+    Unmapped(Touch, Miss),
+    #[error("{0} is misaligned")]
+    Misaligned(Touch),
+    #[error("{0} is not allowed in that space")]
+    WrongSpace(Touch),
+    #[error("{0} is in the memory of device {1}")]
+    OtherDevice(Touch, usize),
+    #[error("trap")]
+    Trap,
+    #[error("the stack overflowed")]
+    StackOverflow,
+    #[error("the call to {0:#x} does not reach a function with the arguments' sizes")]
+    BadCallee(u64),
+    #[error("the branch index {0} is past the end of its list")]
+    BadBranchIndex(u64),
+    #[error("there is no barrier {0}")]
+    BadBarrier(u64),
+    #[error("a barrier cannot wait for {0} threads, which is not a positive number of warps")]
+    BadBarrierCount(u64),
+    #[error("the member mask {0:#010x} leaves out the lane itself")]
+    NotAMember(u32),
+    #[error("deadlock: the threads that this one waits for are waiting elsewhere")]
+    Deadlock,
+}
+
+/// One access to memory.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+#[error("the {size}-byte {space} {operation} at {address:#x}")]
+pub(crate) struct Touch {
+    pub(super) operation: Operation,
+    pub(super) space: Space,
+    /// In `space`, even if the instruction gave a generic one.
+    pub(super) address: u64,
+    pub(super) size: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub(super) enum Operation {
+    #[error("load")]
+    Load,
+    #[error("store")]
+    Store,
+    #[error("atomic")]
+    Atomic,
+}

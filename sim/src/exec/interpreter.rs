@@ -1,0 +1,179 @@
+//! The inner loop: the instructions that a thread can execute alone, within one frame.
+
+use std::sync::atomic::{Ordering, fence};
+
+use super::arena::Arena;
+use super::fault::{Cause, Operation, Touch};
+use super::spaces::{Spaces, touch};
+use crate::memory::POISON_BYTE;
+use crate::program::{Access, Barrier, Call, Collective, Destination, Instruction, Op};
+
+/// Why the loop stopped.
+pub(super) enum Stop<'a> {
+    Call(&'a Call),
+    Return,
+    Exit,
+    /// The time slice is over.
+    Yield,
+    Barrier(&'a Barrier),
+    Collective(&'a Collective),
+}
+
+pub(super) struct Interpreter<'a, 't> {
+    pub(super) code: &'a [Instruction],
+    /// The index of the next instruction.
+    pub(super) next: usize,
+    pub(super) slots: &'t mut [u64],
+    pub(super) local: &'t mut Arena,
+    pub(super) spaces: &'t mut Spaces<'a>,
+    /// The number of instructions that the launch has executed.
+    pub(super) clock: u64,
+    /// Once the clock has passed this, the next branch ends the time slice.
+    pub(super) deadline: u64,
+}
+
+impl<'a> Interpreter<'a, '_> {
+    #[inline(always)]
+    pub(super) fn run(&mut self) -> Result<Stop<'a>, Cause> {
+        loop {
+            let Instruction { guard, op } = &self.code[self.next];
+            self.next += 1;
+            self.clock += 1;
+            if !guard.holds(self.slots[guard.slot.index()]) {
+                continue;
+            }
+            match op {
+                Op::Compute {
+                    function,
+                    sources: [a, b, c],
+                    destination,
+                } => {
+                    let slots = &*self.slots;
+                    self.set(
+                        destination,
+                        function(slots[a.index()], slots[b.index()], slots[c.index()]),
+                    );
+                }
+                Op::ComputeMultiple {
+                    function,
+                    sources,
+                    destinations,
+                } => {
+                    let results = function(sources.map(|source| self.slots[source.index()]));
+                    for (destination, result) in destinations.iter().zip(results) {
+                        self.set(destination, result);
+                    }
+                }
+                Op::Load {
+                    access,
+                    signed,
+                    destinations,
+                } => {
+                    let touch = self.touch(Operation::Load, access)?;
+                    let place = self.spaces.locate(self.local, touch)?;
+                    for (index, destination) in destinations.iter().enumerate() {
+                        let value = extend(place.read(index, access.width), access.width, *signed);
+                        self.slots[destination.slot.index()] = value & destination.mask;
+                    }
+                }
+                Op::LoadSparse {
+                    access,
+                    signed,
+                    used_bytes,
+                    destinations,
+                } => {
+                    let touch = self.touch(Operation::Load, access)?;
+                    let mut bytes = load_sparse(self.spaces, self.local, touch, *used_bytes)?;
+                    for destination in destinations {
+                        self.set(destination, extend(bytes as u64, access.width, *signed));
+                        bytes >>= 8 * access.width;
+                    }
+                }
+                Op::Store { access, sources } => {
+                    let touch = self.touch(Operation::Store, access)?;
+                    let mut place = self.spaces.locate(self.local, touch)?;
+                    for (index, source) in sources.iter().enumerate() {
+                        place.write(index, access.width, self.slots[source.index()]);
+                    }
+                }
+                Op::Atomic {
+                    access,
+                    update,
+                    sources,
+                    destination,
+                } => {
+                    let touch = self.touch(Operation::Atomic, access)?;
+                    let operands = sources.map(|source| self.slots[source.index()]);
+                    let mut place = self.spaces.locate(self.local, touch)?;
+                    self.slots[destination.index()] =
+                        place.update(access.width, |old| update(old, operands, touch.space));
+                }
+                Op::Fence => fence(Ordering::SeqCst),
+                Op::Clock(destination) => self.set(destination, self.clock),
+                Op::Branch(target) => {
+                    self.next = *target as usize;
+                    if self.clock > self.deadline {
+                        return Ok(Stop::Yield);
+                    }
+                }
+                Op::BranchIndexed { index, targets } => {
+                    let index = self.slots[index.index()];
+                    let target = targets
+                        .get(index as usize)
+                        .ok_or(Cause::BadBranchIndex(index))?;
+                    self.next = *target as usize;
+                    if self.clock > self.deadline {
+                        return Ok(Stop::Yield);
+                    }
+                }
+                Op::Call(call) => return Ok(Stop::Call(call)),
+                Op::Return => return Ok(Stop::Return),
+                Op::Exit => return Ok(Stop::Exit),
+                Op::Trap => return Err(Cause::Trap),
+                Op::Sleep => return Ok(Stop::Yield),
+                Op::Barrier(barrier) => return Ok(Stop::Barrier(barrier)),
+                Op::Collective(collective) => return Ok(Stop::Collective(collective)),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn set(&mut self, destination: &Destination, value: u64) {
+        self.slots[destination.slot.index()] = value & destination.mask;
+    }
+
+    #[inline(always)]
+    fn touch(&self, operation: Operation, access: &Access) -> Result<Touch, Cause> {
+        touch(operation, access, self.slots[access.base.index()])
+    }
+}
+
+/// Reads the used bytes of an access one by one, since the others need not exist.
+fn load_sparse(
+    spaces: &mut Spaces<'_>,
+    local: &mut Arena,
+    whole: Touch,
+    used_bytes: u32,
+) -> Result<u128, Cause> {
+    let mut bytes = [POISON_BYTE; 16];
+    for index in (0..whole.size).filter(|index| used_bytes >> index & 1 == 1) {
+        let byte = Touch {
+            address: whole.address + index,
+            size: 1,
+            ..whole
+        };
+        bytes[index as usize] = spaces.locate(local, byte)?.read(0, 1) as u8;
+    }
+    Ok(u128::from_le_bytes(bytes))
+}
+
+/// Extends the low `width` bytes of a value.
+fn extend(value: u64, width: u8, signed: bool) -> u64 {
+    let unused = 64 - 8 * width;
+    let top = value << unused;
+    if signed {
+        (top.cast_signed() >> unused).cast_unsigned()
+    } else {
+        top >> unused
+    }
+}
