@@ -1,0 +1,51 @@
+//! The runtime's own memory does not grow with the number of launches.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use unisycl_runtime::Device;
+
+use crate::support::kernels::{mix, mixed};
+use crate::support::{child, download, queue, zeros};
+
+on_every_device!(memory_is_flat_over_a_million_launches);
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+static LIVE_BYTES: AtomicUsize = AtomicUsize::new(0);
+
+struct Counting;
+
+// SAFETY: every call goes to the system's allocator unchanged.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the contract is the same.
+        let memory = unsafe { System.alloc(layout) };
+        if !memory.is_null() {
+            LIVE_BYTES.fetch_add(layout.size(), Ordering::Relaxed);
+        }
+        memory
+    }
+
+    unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
+        LIVE_BYTES.fetch_sub(layout.size(), Ordering::Relaxed);
+        // SAFETY: the contract is the same.
+        unsafe { System.dealloc(memory, layout) };
+    }
+}
+
+/// One byte for each launch would break either limit.
+fn memory_is_flat_over_a_million_launches(device: &Device) {
+    const LIMIT: usize = 900_000;
+    child::run(&[("UNISYCL_SIM_MEMORY", &LIMIT.to_string())], || {
+        let queue = queue(device);
+        let (x, mut y, mut model) = (zeros(&queue, 1), zeros(&queue, 1), 0);
+        for salt in 0..1_000_000 {
+            mix(&queue, &x, &mut y, salt);
+            model = mixed(model, 0, salt);
+            assert!(LIVE_BYTES.load(Ordering::Relaxed) < LIMIT);
+        }
+        assert_eq!(download(&queue, &y).unwrap(), [model]);
+    });
+}

@@ -1,0 +1,52 @@
+//! Runs part of a test in a process of its own, by starting the same test again.
+
+use std::process::{self, Command, ExitStatus};
+use std::{env, thread};
+
+const IS_CHILD: &str = "UNISYCL_TEST_IS_CHILD";
+const BEGIN: &str = "-- the child begins --\n";
+
+/// What the child wrote, without the test harness's lines.
+pub(crate) struct Transcript {
+    pub(crate) status: ExitStatus,
+    pub(crate) stdout: String,
+    pub(crate) stderr: String,
+}
+
+/// Runs `body` in a child with these variables, and checks that it passes. A test may call this once.
+#[track_caller]
+pub(crate) fn run(variables: &[(&str, &str)], body: impl FnOnce()) -> Transcript {
+    let transcript = run_to_any_end(variables, body);
+    assert!(transcript.status.success(), "{}", transcript.stderr);
+    transcript
+}
+
+pub(crate) fn run_to_any_end(variables: &[(&str, &str)], body: impl FnOnce()) -> Transcript {
+    if env::var_os(IS_CHILD).is_some() {
+        print!("{BEGIN}");
+        body();
+        process::exit(0);
+    }
+
+    let test = thread::current();
+    let test = test
+        .name()
+        .expect("the harness names a test's thread after it");
+    let output = Command::new(env::current_exe().unwrap())
+        .args([test, "--exact", "--nocapture"])
+        .env(IS_CHILD, "1")
+        .env_remove("UNISYCL_DEVICE")
+        .envs(variables.iter().copied())
+        .output()
+        .unwrap();
+    let stdout = String::from_utf8(output.stdout).unwrap();
+    let stderr = String::from_utf8(output.stderr).unwrap();
+    let Some((_, stdout)) = stdout.split_once(BEGIN) else {
+        panic!("the child did not reach the body of `{test}`:\n{stdout}{stderr}");
+    };
+    Transcript {
+        status: output.status,
+        stdout: stdout.into(),
+        stderr,
+    }
+}

@@ -1,0 +1,78 @@
+//! Devices, kernels and child processes for the tests.
+
+pub(crate) mod child;
+pub(crate) mod kernel;
+pub(crate) mod kernels;
+
+use std::path::PathBuf;
+use std::sync::Once;
+use std::{env, mem};
+
+use unisycl_runtime::{Buffer, Device, Error, KernelPanic, Queue, Result};
+
+/// Makes the tests `NAME::host` and `NAME::cuda` of each `fn NAME(device: &Device)`.
+macro_rules! on_every_device {
+    ($($test:ident),* $(,)?) => {$(
+        mod $test {
+            #[test]
+            fn host() {
+                super::$test(&crate::support::device("host"));
+            }
+
+            #[test]
+            fn cuda() {
+                super::$test(&crate::support::device("cuda"));
+            }
+        }
+    )*};
+}
+
+pub(crate) fn device(name: &str) -> Device {
+    load_simulator();
+    Device::named(name).unwrap()
+}
+
+/// Once the simulator is loaded, its SONAME makes it the process's `libcuda.so`.
+pub(crate) fn load_simulator() {
+    static LOAD: Once = Once::new();
+    LOAD.call_once(|| {
+        let path = beside_executable("libunisycl_sim.so");
+        // SAFETY: the library is ours, and is never unloaded.
+        mem::forget(unsafe { libloading::Library::new(&path) }.unwrap());
+    });
+}
+
+fn beside_executable(name: &str) -> PathBuf {
+    env::current_exe().unwrap().with_file_name(name)
+}
+
+pub(crate) fn queue(device: &Device) -> Queue {
+    Queue::new(device).unwrap()
+}
+
+pub(crate) fn zeros(queue: &Queue, len: usize) -> Buffer {
+    queue.filled(len, 0u64).unwrap()
+}
+
+/// Downloads one of the buffers of `u64` that the test kernels use.
+pub(crate) fn download(queue: &Queue, buffer: &Buffer) -> Result<Vec<u64>> {
+    // SAFETY: the tests pass only such buffers.
+    unsafe { queue.download(buffer) }
+}
+
+#[track_caller]
+pub(crate) fn expect_panic<T>(result: Result<T>) -> KernelPanic {
+    match result {
+        Err(Error::KernelPanic(panic)) => panic,
+        Err(other) => panic!("expected a kernel's panic, and got: {other}"),
+        Ok(_) => panic!("expected a kernel's panic, and got no error"),
+    }
+}
+
+#[track_caller]
+pub(crate) fn assert_mentions(text: impl ToString, parts: &[&str]) {
+    let text = text.to_string();
+    for part in parts {
+        assert!(text.contains(part), "{part:?} is not in:\n{text}");
+    }
+}
