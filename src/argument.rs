@@ -3,12 +3,6 @@
 //! An argument borrows from the host, but the launch outlives the borrow. So each has a `'static`
 //! kind, which says what is stored for the device and how an item views it.
 
-#![expect(
-    clippy::transmute_ptr_to_ref,
-    clippy::missing_transmute_annotations,
-    reason = "`&*` would make every item of a dev build check the runtime's pointers"
-)]
-
 use std::marker::PhantomData;
 use std::mem::transmute;
 use std::ptr::slice_from_raw_parts;
@@ -157,7 +151,7 @@ impl<T: 'static> Kind for Read<T> {
         // SAFETY: the next buffer holds `T`s, and nothing writes it during the launch.
         unsafe {
             let buffer = next(buffers);
-            transmute(slice_from_raw_parts(buffer.start.cast::<T>(), buffer.len))
+            assume_valid(slice_from_raw_parts(buffer.start.cast::<T>(), buffer.len))
         }
     }
 }
@@ -172,8 +166,30 @@ impl<T: 'static> Kind for OwnElement<T> {
     #[inline]
     unsafe fn view<'k>((): &(), buffers: &mut *const RawBuffer, linear_id: usize) -> &'k mut T {
         // SAFETY: the next buffer holds `T`s, and this element is in it and is this item's alone.
-        unsafe { transmute(next(buffers).start.cast::<T>().wrapping_add(linear_id)) }
+        unsafe { assume_valid_mut(next(buffers).start.cast::<T>().wrapping_add(linear_id)) }
     }
+}
+
+/// `&*pointer`, without the checks that a dev build would have every item make.
+///
+/// # Safety
+///
+/// As for `&*pointer`.
+#[inline]
+#[expect(clippy::transmute_ptr_to_ref)]
+pub(crate) unsafe fn assume_valid<'a, T: ?Sized>(pointer: *const T) -> &'a T {
+    // SAFETY: the caller says so.
+    unsafe { transmute(pointer) }
+}
+
+/// # Safety
+///
+/// As for `&mut *pointer`.
+#[inline]
+#[expect(clippy::transmute_ptr_to_ref)]
+unsafe fn assume_valid_mut<'a, T>(pointer: *mut T) -> &'a mut T {
+    // SAFETY: the caller says so.
+    unsafe { transmute(pointer) }
 }
 
 /// # Safety

@@ -8,6 +8,7 @@ use unisycl_abi::descriptor::{Argument, Descriptor, MAX_ARGUMENTS};
 use unisycl_abi::launch::{RawBuffer, RawItem};
 use unisycl_runtime::Launch;
 
+use crate::argument::assume_valid;
 use crate::argument::sealed::{Kind, Sealed};
 use crate::item::sealed::FromRaw;
 use crate::{Arguments, Event, KernelCaptures, KernelToken, LaunchRange, Queue, Result};
@@ -117,7 +118,7 @@ unsafe fn __unisycl_entry<F, K, R, T>(
     let linear_id = row.wrapping_mul(width).wrapping_add(x);
     // SAFETY: the caller vouches for both pointers, and no other item has this linear id.
     let (values, arguments) = unsafe {
-        let values = &*values.cast::<Values<F, K>>();
+        let values: &Values<F, K> = assume_valid(values.cast());
         (values, K::view(&values.arguments, &mut buffers, linear_id))
     };
     (values.kernel)(R::Item::from_raw(item, linear_id), arguments);

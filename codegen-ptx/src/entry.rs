@@ -49,7 +49,7 @@ fn entry_ir(name: &str, run_item: &str, signature: &Signature) -> String {
 declare void @"{run_item}"(ptr, ptr, ptr, ptr)
 
 define ptx_kernel void @{name}(ptr byval([{header_size} x i8]) align 8 %header {parameters})
-    nounwind "nvvm.maxntid"="{MAX_BLOCK_SIZE}" {{
+    "nvvm.maxntid"="{MAX_BLOCK_SIZE}" {{
   %item = alloca {{ [3 x i64], [3 x i64] }}
   %buffers = alloca [{buffers} x {{ ptr, i64 }}]
   %context = alloca {{ ptr addrspace(1), ptr addrspace(1), [3 x i64] }}

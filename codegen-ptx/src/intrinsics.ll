@@ -5,8 +5,9 @@
 %FaultRecord = type { i32, [3 x i64], [4 x i64] }
 
 ; `trap` would ruin the driver's context until the process ends. `exit` ends only this thread.
+; It is marked `unwind` so that the optimiser keeps the stores that come before it.
 define linkonce_odr void @unisycl.fault(i32 %site, i64 %a, i64 %b, i64 %c, i64 %d, ptr %context)
-    alwaysinline noreturn nounwind {
+    alwaysinline noreturn {
   %record = load ptr addrspace(1), ptr %context
   %claim = cmpxchg ptr addrspace(1) %record, i32 0, i32 %site syncscope("device") monotonic monotonic
   %is_first = extractvalue { i32, i1 } %claim, 1
@@ -24,7 +25,7 @@ write:
   store [4 x i64] %values, ptr addrspace(1) %values.to, align 8
   br label %exit
 exit:
-  call void @llvm.nvvm.exit()
+  call void asm sideeffect unwind "exit;", "~{memory}"()
   unreachable
 }
 

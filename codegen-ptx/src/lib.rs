@@ -7,6 +7,7 @@ mod inline_ptx;
 mod intrinsics;
 mod limits;
 mod names;
+mod parameters;
 mod statics;
 mod target;
 
@@ -77,6 +78,7 @@ fn compile_for(device: DeviceModule<'_>, target: &Target) -> Result<Ptx, Error> 
     let entry = entry::define_entry(&device)?;
     target.optimize(module, &entry)?;
     limits::check_stack(module)?;
+    parameters::hide_parameter_loads(module, &entry);
     names::name_globals(module, &entry)?;
     let forward_declarations = statics::break_cycles(module);
     let text = forward_declarations.resolve(target.emit(module)?);

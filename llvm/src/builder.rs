@@ -95,7 +95,7 @@ impl<'ctx> Builder<'ctx> {
     }
 
     /// Makes `value` one fixed value, even if it is undefined or may be computed in several ways.
-    pub fn freeze(&self, value: Value<'ctx>) -> Instruction<'ctx> {
+    pub(crate) fn freeze(&self, value: Value<'ctx>) -> Instruction<'ctx> {
         Instruction(Value::new(ffi!(LLVMBuildFreeze(
             self.raw,
             value.raw(),

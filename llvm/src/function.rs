@@ -59,6 +59,11 @@ impl<'ctx> Function<'ctx> {
             .collect()
     }
 
+    /// The instruction that it starts with, if it has a body.
+    pub fn first_instruction(self) -> Option<Instruction<'ctx>> {
+        Value::maybe(ffi!(LLVMGetFirstInstruction(self.blocks().next()?))).map(Instruction)
+    }
+
     /// The calls that it makes.
     pub fn calls(self) -> impl Iterator<Item = Call<'ctx>> {
         self.instructions()
@@ -96,6 +101,15 @@ impl<'ctx> Function<'ctx> {
         ));
         ffi!(LLVMDisposePassBuilderOptions(options));
         assert!(error.is_null(), "{pipeline:?} is not a pipeline");
+    }
+
+    /// Removes an attribute that LLVM knows from a parameter.
+    pub fn remove_parameter_attribute(self, index: usize, name: &str) {
+        ffi!(LLVMRemoveEnumAttributeAtIndex(
+            self.raw(),
+            index as u32 + 1,
+            kind(name)
+        ));
     }
 
     /// Forgets its unwinder. It must have no landing pads.

@@ -60,6 +60,42 @@ impl<'ctx> Instruction<'ctx> {
         Value::maybe(ffi!(LLVMGetNextInstruction(self.raw()))).map(Self)
     }
 
+    /// The first instruction of a terminator's target. A `br` has the one for true first.
+    pub fn successor(self, index: u32) -> Self {
+        assert!(self.is(LLVMIsATerminatorInst) && index < ffi!(LLVMGetNumSuccessors(self.raw())));
+        Self(Value::new(ffi!(LLVMGetFirstInstruction(LLVMGetSuccessor(
+            self.raw(),
+            index
+        )))))
+    }
+
+    /// The value of a `phi` that is reached by `branch`.
+    pub fn incoming(self, branch: Self) -> Option<Value<'ctx>> {
+        assert_eq!(self.opcode(), Opcode::LLVMPHI);
+        let from = ffi!(LLVMGetInstructionParent(branch.raw()));
+        let mut edges = (0..).zip(self.operands());
+        Some(
+            edges
+                .find(|it| ffi!(LLVMGetIncomingBlock(self.raw(), it.0)) == from)?
+                .1,
+        )
+    }
+
+    /// What an `icmp` gives for these operands, unless it is a signed one.
+    pub fn compare_unsigned(self, left: u128, right: u128) -> Option<bool> {
+        use sys::LLVMIntPredicate::*;
+        assert_eq!(self.opcode(), Opcode::LLVMICmp);
+        Some(match ffi!(LLVMGetICmpPredicate(self.raw())) {
+            LLVMIntEQ => left == right,
+            LLVMIntNE => left != right,
+            LLVMIntULT => left < right,
+            LLVMIntULE => left <= right,
+            LLVMIntUGT => left > right,
+            LLVMIntUGE => left >= right,
+            LLVMIntSLT | LLVMIntSLE | LLVMIntSGT | LLVMIntSGE => return None,
+        })
+    }
+
     /// Replaces an operand.
     pub fn set_operand(self, index: usize, value: Value<'ctx>) {
         assert_eq!(self.operand(index).ty(), value.ty());
@@ -195,6 +231,13 @@ impl<'ctx> Call<'ctx> {
 }
 
 impl<'ctx> Value<'ctx> {
+    /// Inserts a `freeze` of it, which all of its users then use.
+    pub fn freeze_before(self, instruction: Instruction<'ctx>) {
+        let frozen = Builder::before(instruction).freeze(self);
+        self.replace_uses(frozen.value());
+        frozen.set_operand(0, self);
+    }
+
     /// Inline assembly with side effects, to be called with `signature`.
     pub fn inline_assembly(signature: Type<'ctx>, text: &str, constraints: &str) -> Self {
         Self::new(ffi!(LLVMGetInlineAsm(

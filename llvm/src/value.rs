@@ -225,6 +225,11 @@ impl<'ctx> Variable<'ctx> {
         Value::maybe(ffi!(LLVMGetInitializer(self.raw())))
     }
 
+    /// The bytes that it takes.
+    pub fn size(self) -> u64 {
+        crate::constant::size(self.value_type(), self.data_layout())
+    }
+
     /// Whether nothing ever writes it.
     pub fn is_immutable(self) -> bool {
         ffi!(LLVMIsGlobalConstant(self.raw())) != 0

@@ -28,7 +28,9 @@ pub(crate) fn extract<'ctx>(
         return Ok(Vec::new());
     }
     remove_markers(graph);
+    // A function that was only evaluated is imported, but not reached.
     let mut exports = graph.imported.clone();
+    exports.retain(|global| graph.reached.contains(&global.unaliased()));
     for (index, (_, entry)) in kernels.iter().enumerate() {
         entry.set_name(&numbered_entry(index));
         exports.insert(**entry);

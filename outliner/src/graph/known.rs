@@ -138,11 +138,12 @@ pub(super) fn feature_cache(variable: Variable<'_>, user: Function<'_>) -> Optio
         // The top bit says that detection has run.
         return Some(1 << 63);
     }
-    // The `cpufeatures` crate expands to a module with this static and this function.
-    let detector = format!(
-        "{}init_get::init_inner",
-        path.plain().strip_suffix("STORAGE")?
-    );
-    let mut callees = user.calls().map(|call| RustPath::of(&call.callee().name()));
-    callees.any(|it| it.plain() == detector).then_some(0)
+    // The `cpufeatures` crate expands to a module with this static and these functions.
+    let module = path.plain().strip_suffix("STORAGE")?;
+    let is =
+        |symbol: String, name| RustPath::of(&symbol).plain().strip_prefix(module) == Some(name);
+    let mut callees = user.calls().map(|call| call.callee().name());
+    let is_cache =
+        is(user.name(), "InitToken::get") || callees.any(|it| is(it, "init_get::init_inner"));
+    is_cache.then_some(0)
 }

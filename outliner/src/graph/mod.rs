@@ -5,6 +5,7 @@
 //! that breaks a rule, which it records on the caller. It edits each function that it visits to
 //! match, so the graph is exactly the code that the back ends will get.
 
+mod evaluate;
 mod known;
 mod prepare;
 mod walk;
@@ -56,17 +57,7 @@ pub(crate) struct Violation<'ctx> {
 
 impl<'ctx> CallGraph<'ctx> {
     pub(crate) fn build(units: &mut Units<'ctx>, launches: &[Launch<'ctx>]) -> Result<Self, Error> {
-        let entries: Vec<_> = launches.iter().map(|launch| launch.entry).collect();
-        let mut preparer = prepare::Preparer::default();
-        // Once a helper is found to return a constant, its callers lose branches, so start again.
-        // Only feature detection gives rise to that, and most crates take one round.
-        loop {
-            let known = preparer.constant_functions();
-            let graph = walk::walk(units, &mut preparer, &entries)?;
-            if preparer.constant_functions() == known {
-                return Ok(graph);
-            }
-        }
+        walk::walk(units, launches.iter().map(|launch| launch.entry))
     }
 
     pub(crate) fn node(&self, function: Function<'ctx>) -> NodeIndex {

@@ -12,22 +12,13 @@ use crate::path::RustPath;
 pub(super) const DYN_CALL: &str = "unisycl.dyn_call";
 pub(super) const POINTER_CALL: &str = "unisycl.pointer_call";
 
-/// Propagates constants within the function, and drops the blocks that they rule out.
-const FOLD: &std::ffi::CStr = c"lower-invoke,sroa<preserve-cfg>,sccp,unreachableblockelim";
-
 #[derive(Default)]
 pub(super) struct Preparer<'ctx> {
     prepared: HashSet<Function<'ctx>>,
-    /// The functions whose results feature detection has made constant.
-    results: HashMap<Function<'ctx>, Value<'ctx>>,
     known: HashMap<Value<'ctx>, Option<Known>>,
 }
 
 impl<'ctx> Preparer<'ctx> {
-    pub(super) fn constant_functions(&self) -> usize {
-        self.results.len()
-    }
-
     /// What a call of `callee` means, if it is special.
     pub(super) fn known(&mut self, callee: Value<'ctx>) -> Option<Known> {
         let classify = || match callee.assembly() {
@@ -45,7 +36,7 @@ impl<'ctx> Preparer<'ctx> {
         // Folding can find the target of an indirect call. Whether it does must not decide whether
         // a program builds.
         function.calls().for_each(mark_indirect);
-        function.run_passes(FOLD);
+        fold(function);
         function.remove_personality();
 
         let mut has_constants = false;
@@ -53,27 +44,7 @@ impl<'ctx> Preparer<'ctx> {
             has_constants |= self.substitute(instruction);
         }
         if has_constants {
-            self.fold(function);
-        }
-    }
-
-    /// Gives the calls of `function` the results that are known, given each callee's definition.
-    pub(super) fn apply_results(
-        &mut self,
-        function: Function<'ctx>,
-        calls: &[(Call<'ctx>, Function<'ctx>)],
-    ) {
-        let mut changed = false;
-        for (call, callee) in calls {
-            if let Some(&result) = self.results.get(callee)
-                && !call.users().is_empty()
-            {
-                call.replace_uses(result);
-                changed = true;
-            }
-        }
-        if changed {
-            self.fold(function);
+            fold(function);
         }
     }
 
@@ -103,18 +74,11 @@ impl<'ctx> Preparer<'ctx> {
         }
         false
     }
+}
 
-    fn fold(&mut self, function: Function<'ctx>) {
-        function.run_passes(FOLD);
-        let mut results = (function.instructions().into_iter())
-            .filter(|instruction| instruction.opcode() == Opcode::LLVMRet)
-            .map(|ret| ret.operands().next().filter(|it| it.as_integer().is_some()));
-        if let Some(Some(result)) = results.next()
-            && results.all(|other| other == Some(result))
-        {
-            self.results.insert(function, result);
-        }
-    }
+/// Drops unwinding, propagates constants within the function, and drops the blocks that they rule out.
+pub(super) fn fold(function: Function<'_>) {
+    function.run_passes(c"lower-invoke,sroa<preserve-cfg>,sccp,unreachableblockelim");
 }
 
 fn mark_indirect(call: Call<'_>) {

@@ -1,4 +1,4 @@
-//! One round of building the graph: visits each function once, breadth first.
+//! Builds the graph: visits each function once, breadth first.
 
 use std::collections::HashMap;
 
@@ -6,8 +6,9 @@ use petgraph::graph::NodeIndex;
 use unisycl_abi::intrinsic::Intrinsic;
 use unisycl_llvm::{Call, Function, Global, Instruction, Value, Variable};
 
+use super::evaluate::evaluate;
 use super::known::Known;
-use super::prepare::{DYN_CALL, POINTER_CALL, Preparer};
+use super::prepare::{DYN_CALL, POINTER_CALL, Preparer, fold};
 use super::{CallGraph, Node, Violation};
 use crate::Error;
 use crate::check::{Facility, Rule};
@@ -18,17 +19,17 @@ use crate::units::Units;
 
 pub(super) fn walk<'ctx>(
     units: &mut Units<'ctx>,
-    preparer: &mut Preparer<'ctx>,
-    entries: &[Function<'ctx>],
+    entries: impl Iterator<Item = Function<'ctx>>,
 ) -> Result<CallGraph<'ctx>, Error> {
     let mut walk = Walk {
         units,
-        preparer,
+        preparer: Preparer::default(),
+        results: HashMap::new(),
         graph: CallGraph::default(),
         targets: HashMap::new(),
         variables: HashMap::new(),
     };
-    for &entry in entries {
+    for entry in entries {
         walk.node(entry);
     }
     // The nodes are their own queue.
@@ -42,7 +43,8 @@ pub(super) fn walk<'ctx>(
 
 struct Walk<'a, 'ctx> {
     units: &'a mut Units<'ctx>,
-    preparer: &'a mut Preparer<'ctx>,
+    preparer: Preparer<'ctx>,
+    results: HashMap<Function<'ctx>, Option<u64>>,
     graph: CallGraph<'ctx>,
     targets: HashMap<Value<'ctx>, Target<'ctx>>,
     /// The rule that is broken by using a variable or anything that it points to.
@@ -76,9 +78,7 @@ impl<'ctx> Walk<'_, 'ctx> {
     fn visit(&mut self, node: NodeIndex) -> Result<(), Error> {
         let function = self.graph.calls[node].function;
         self.preparer.prepare(function);
-        if self.preparer.constant_functions() > 0 {
-            self.apply_results(function)?;
-        }
+        self.fold_constant_calls(function)?;
         for instruction in function.instructions() {
             match instruction.as_call() {
                 Some(call) => {
@@ -91,15 +91,40 @@ impl<'ctx> Walk<'_, 'ctx> {
         Ok(())
     }
 
-    fn apply_results(&mut self, function: Function<'ctx>) -> Result<(), Error> {
-        let mut calls = Vec::new();
-        for call in function.calls() {
-            if let Target::Body(callee) = self.target(call.callee())? {
-                calls.push((call, callee));
+    fn fold_constant_calls(&mut self, function: Function<'ctx>) -> Result<(), Error> {
+        let mut changed = false;
+        for call in function
+            .calls()
+            .filter(|call| call.ty().int_bits().is_some())
+        {
+            if let Target::Body(callee) = self.target(call.callee())?
+                && let Some(result) = self.constant_result(callee)
+            {
+                call.replace(call.ty().constant(result));
+                changed = true;
             }
         }
-        self.preparer.apply_results(function, &calls);
+        if changed {
+            fold(function);
+        }
         Ok(())
+    }
+
+    fn constant_result(&mut self, function: Function<'ctx>) -> Option<u64> {
+        if let Some(&result) = self.results.get(&function) {
+            return result;
+        }
+        self.preparer.prepare(function);
+        // An error here comes again when the walk gets to the call.
+        let result = evaluate(function, &mut |call| match self.target(call.callee()) {
+            Ok(Target::Body(callee)) => {
+                self.preparer.prepare(callee);
+                Some(callee)
+            }
+            _ => None,
+        });
+        self.results.insert(function, result);
+        result
     }
 
     fn visit_call(&mut self, node: NodeIndex, call: Call<'ctx>) -> Result<(), Error> {

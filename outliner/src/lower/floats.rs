@@ -1,7 +1,7 @@
 //! Applies a kernel's `fp_contract` or `fast_math` option.
 
 use unisycl_abi::descriptor::FloatMode;
-use unisycl_llvm::{Builder, FastMath, Instruction, Module, ModuleExt, Opcode};
+use unisycl_llvm::{FastMath, Instruction, Module, ModuleExt, Opcode};
 
 /// Flags every float operation. It never says that values are finite, because a NaN would then be
 /// poison, and safe code could index with it.
@@ -34,9 +34,7 @@ fn leaves_floats(instruction: Instruction<'_>) -> bool {
 /// must not get different ones.
 fn freeze(instruction: Instruction<'_>) {
     let next = instruction.next().expect("a block ends in a terminator");
-    let frozen = Builder::before(next).freeze(instruction.value());
-    instruction.replace_uses(frozen.value());
-    frozen.set_operand(0, instruction.value());
+    instruction.freeze_before(next);
 }
 
 #[test]

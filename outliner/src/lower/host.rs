@@ -2,7 +2,7 @@
 
 use unisycl_llvm::{Attributes, Context, Module, ModuleExt, Type};
 
-/// Drops the processor's features, stack probes and unwind tables, and says that nothing unwinds.
+/// Drops the processor's features, stack probes and unwind tables.
 /// It leaves the attributes of parameters, which carry what Rust's references promise.
 pub(super) fn remove_host_attributes(module: &Module<'_>) {
     for function in module.functions() {
@@ -10,7 +10,6 @@ pub(super) fn remove_host_attributes(module: &Module<'_>) {
         for name in ["uwtable", "nonlazybind", "minsize", "optsize", "optnone"] {
             function.remove_attribute(name);
         }
-        function.add_attribute("nounwind");
         function.use_c_convention();
     }
 }

@@ -69,7 +69,7 @@ pub(super) fn lower_panics<'ctx>(
     let mut parameters = vec![Type::int(context, 32)];
     parameters.extend([word; MAX_FAULT_VALUES]);
     let fault = module.declare(FAULT, Type::void(context).function(&parameters));
-    for attribute in ["noreturn", "nounwind", "cold"] {
+    for attribute in ["noreturn", "cold"] {
         fault.add_attribute(attribute);
     }
 
@@ -91,7 +91,20 @@ pub(super) fn lower_panics<'ctx>(
         call.erase();
     }
     module.simplify(c"function(instcombine<no-verify-fixpoint>),globaldce");
+    keep_memory_valid(module);
     sites
+}
+
+/// Lets the optimiser believe that a fault unwinds, even under `panic=abort`. It then makes the stores
+/// that come before one, as it does on the host. Otherwise it could leave half of an enum in a buffer,
+/// for a later kernel to read. It finds out again which functions cannot fault.
+fn keep_memory_valid(module: &Module<'_>) {
+    for function in module.definitions() {
+        function.remove_attribute("nounwind");
+        function
+            .calls()
+            .for_each(|call| call.remove_attribute("nounwind"));
+    }
 }
 
 /// Inlines the functions that build a message, that never return, or that panic with what their
@@ -116,7 +129,7 @@ fn expose_constants<'ctx>(module: &Module<'ctx>, panic: Function<'ctx>) {
                 call.remove_attribute("noinline");
             }
         }
-        module.simplify(c"always-inline,function(sroa<preserve-cfg>,instsimplify)");
+        module.simplify(c"always-inline,function(sroa<preserve-cfg>,sccp,instsimplify)");
         inlined = (panic.callers().into_iter())
             .filter(|call| call.arguments().iter().any(|it| it.is_parameter()))
             .map(|call| call.function())

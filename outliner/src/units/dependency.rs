@@ -11,9 +11,6 @@ use crate::CrateIr;
 use crate::error::{Error, at};
 use crate::rustc::{SavedIr, SavedUnit};
 
-/// The crates of the sysroot whose code a kernel can reach.
-const STANDARD_CRATES: [&str; 4] = ["core", "alloc", "std", "compiler_builtins"];
-
 /// How long cargo may take to finish a library whose metadata it has already written.
 const BUILD_TIMEOUT: Duration = Duration::from_secs(600);
 
@@ -65,10 +62,10 @@ pub(super) fn list(ir: &CrateIr) -> Result<Vec<Dependency>, Error> {
         }));
     }
 
+    // An unoptimised crate borrows generic instances from any of these, even from std's dependencies.
     let standard = (files(&ir.sysroot_folder)?.into_iter())
         .filter(|file| file.extension() == Some("rlib".as_ref()))
-        .filter_map(|file| Dependency::of(&file, false))
-        .filter(|library| STANDARD_CRATES.contains(&library.name()));
+        .filter_map(|file| Dependency::of(&file, false));
     live.extend(standard);
     live.sort();
     Ok(live)
