@@ -1,0 +1,146 @@
+//! Runs a test on every device.
+//!
+//! `cuda` is the simulator, unless `UNISYCL_TEST_GPU` is set. Then it is the machine's own driver,
+//! and the tests fail if that has no GPU.
+
+use std::process::Command;
+use std::sync::Once;
+use std::{env, mem, thread};
+
+/// Makes the tests `NAME::host` and `NAME::cuda` for each `fn NAME(queue: &Queue) -> Result<()>`.
+#[macro_export]
+macro_rules! on_every_device {
+    ($($name:ident),* $(,)?) => {$(
+        mod $name {
+            $crate::on_every_device!(@test $name host);
+            $crate::on_every_device!(@test $name cuda);
+        }
+    )*};
+    (@test $name:ident $device:ident) => {
+        #[test]
+        fn $device() -> ::unisycl::Result<()> {
+            $crate::load_driver();
+            super::$name(&::unisycl::Queue::new(&::unisycl::Device::named(stringify!($device))?)?)
+        }
+    };
+}
+
+/// Loads the simulator, whose SONAME then makes it this process's `libcuda.so`.
+pub fn load_driver() {
+    static LOAD: Once = Once::new();
+    if env::var_os("UNISYCL_TEST_GPU").is_none() {
+        LOAD.call_once(|| {
+            let path = env::current_exe()
+                .unwrap()
+                .with_file_name("libunisycl_sim.so");
+            // SAFETY: the library is ours, and is never unloaded.
+            mem::forget(unsafe { libloading::Library::new(&path) }.unwrap());
+        });
+    }
+}
+
+/// What a child process wrote.
+pub struct Output {
+    /// Its standard output, from the start of the code under test to its end.
+    pub stdout: String,
+    /// All of its standard error.
+    pub stderr: String,
+}
+
+/// Runs the current test again in a child process. There it runs `code` and gives `None`, and here
+/// it gives what `code` printed.
+pub fn output_of<E: std::fmt::Debug>(code: impl FnOnce() -> Result<(), E>) -> Option<Output> {
+    const CHILD: &str = "UNISYCL_TEST_CHILD";
+    const FENCE: &str = "<fence>";
+    if env::var_os(CHILD).is_some() {
+        print!("{FENCE}");
+        code().unwrap();
+        println!("{FENCE}");
+        return None;
+    }
+    let output = Command::new(env::current_exe().unwrap())
+        .args([thread::current().name().unwrap(), "--exact", "--nocapture"])
+        .env(CHILD, "")
+        .output()
+        .unwrap();
+    let stderr = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.success(), "{stderr}");
+    let stdout = String::from_utf8(output.stdout).unwrap();
+    let stdout = stdout.split(FENCE).nth(1).expect("the test ran").to_owned();
+    Some(Output { stdout, stderr })
+}
+
+/// Edge values, and then a seeded stream of values of every magnitude.
+pub fn inputs(count: usize) -> Vec<u64> {
+    let edges = [7, 8, 15, 16, 31, 32, 52, 63].map(|bit| 1u64 << bit);
+    let edges = edges
+        .into_iter()
+        .flat_map(|it| [it - 1, it, it + 1, it.wrapping_neg()]);
+    let floats = [
+        0.5,
+        -1.0,
+        f64::INFINITY,
+        f64::NAN,
+        f64::MAX,
+        f64::MIN_POSITIVE,
+    ]
+    .map(f64::to_bits);
+    let random = (1u64..).map(|index| {
+        let mixed = index.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let mixed = (mixed ^ mixed >> 31).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        (mixed ^ mixed >> 29) >> if index % 4 == 0 { mixed % 64 } else { 0 }
+    });
+    ([0, 1, u64::MAX]
+        .into_iter()
+        .chain(edges)
+        .chain(floats)
+        .chain(random))
+    .take(count)
+    .collect()
+}
+
+/// Runs `fn(u32, u64) -> T` in a kernel of its own and on the host, for `count` inputs, and demands
+/// equal results. The first argument covers `0..128`.
+#[macro_export]
+macro_rules! assert_matches_host {
+    ($queue:expr, $count:expr, $function:path) => {{
+        #[::unisycl::sycl_host]
+        fn compare(queue: &::unisycl::Queue, count: usize) -> ::unisycl::Result<()> {
+            let inputs = $crate::inputs(count);
+            let expected: Vec<_> = (0..)
+                .zip(&inputs)
+                .map(|(i, &x)| $function(i % 128, x))
+                .collect();
+            let (xs, mut results) = (queue.upload(&inputs)?, queue.filled(count, None)?);
+            queue.parallel_for(
+                count,
+                (&xs, &mut results),
+                #[::unisycl::sycl_kernel]
+                |item, xs, result| {
+                    *result = Some($function(item.id() as u32 % 128, xs[item.id()]));
+                },
+            )?;
+            for (i, actual) in queue.download(&results)?.into_iter().enumerate() {
+                let call = format_args!("{}({}, {:#x})", stringify!($function), i % 128, inputs[i]);
+                assert_eq!(actual, Some(expected[i]), "{call}");
+            }
+            Ok(())
+        }
+        compare($queue, $count)
+    }};
+}
+
+/// The PTX modules in this executable whose entry is that of the named kernel.
+pub fn embedded_ptx(kernel: &str) -> Vec<String> {
+    let executable = std::fs::read(env::current_exe().unwrap()).unwrap();
+    let entry = format!(".entry {kernel}_kernel(");
+    // A module is plain text, and its entry is the last function in it.
+    (String::from_utf8_lossy(&executable)
+        .split("Generated by LLVM NVPTX")
+        .skip(1))
+    .filter_map(|rest| {
+        let start = rest.find(&entry)?;
+        Some(rest[..start + rest[start..].find("\n\n}")?].to_owned())
+    })
+    .collect()
+}
