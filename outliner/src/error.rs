@@ -22,7 +22,7 @@ pub enum Error {
     #[error("{0} is not a library or bitcode file that unisycl can read")]
     Malformed(PathBuf),
     /// A library that cargo was still building never appeared.
-    #[error("timed out waiting for {0} to be built")]
+    #[error("{0} was not built")]
     LibraryNotBuilt(PathBuf),
     /// The IR does not have the form that the `unisycl` crate gives it.
     #[error("cannot read {0} from the crate's LLVM IR")]

@@ -5,14 +5,14 @@
 //!
 //! In the second pass the attributes expand again, and only note where they are. Every expansion in
 //! either pass adds the same one item, a named constant, so that all other items have the same paths
-//! in both and their `TypeId`s agree.
+//! in both and their `TypeId`s agree. A foreign macro need not be so careful, so each function that
+//! has an attribute must arrive with the same tokens in both passes.
 
 mod embed;
 mod site;
 pub(crate) mod worker;
 
 use std::error::Error;
-use std::path::Path;
 use std::sync::{LazyLock, Mutex};
 use std::{env, fs};
 
@@ -27,6 +27,12 @@ use self::site::Site;
 /// Set in the second pass, to the file in which its expansions note their sites.
 const GUARD: &str = "UNISYCL_SECOND_PASS";
 
+/// rustc tells closures apart by their order, so a launch could otherwise run the wrong one.
+const UNREPEATABLE: &str = "this function is not the same each time that the crate is compiled\n\
+    its kernels come from a second compilation, which must agree with this one\n\
+    help: make the macro that generates it repeatable, for example with a `BTreeMap` in place of \
+    a `HashMap`; if the file was saved during the build, build again";
+
 /// One process compiles one crate. An editor's is long-lived, but it has no pass to go stale.
 static COMPILATION: LazyLock<Mutex<Compilation>> = LazyLock::new(|| Mutex::new(compile()));
 
@@ -35,6 +41,8 @@ struct Compilation {
     is_test: bool,
     /// The items that have no place of their own, until an expansion is sure to keep them.
     payload: Option<Payload>,
+    /// What the attributes were given in the second pass, if it came to its end.
+    sites: Option<Vec<Site>>,
     /// The errors whose site has not expanded yet.
     pending: Vec<(Site, Diagnostic)>,
 }
@@ -65,6 +73,13 @@ pub(crate) fn embed(function: TokenStream, attributes: &[Attribute]) -> TokenStr
 }
 
 impl Compilation {
+    fn of(payload: Payload) -> Self {
+        Self {
+            payload: Some(payload),
+            ..Self::default()
+        }
+    }
+
     fn take(&mut self, function: TokenStream, attributes: &[Attribute]) -> TokenStream {
         let mut contents = self
             .payload
@@ -74,8 +89,11 @@ impl Compilation {
         if attributes.iter().all(|it| keeps_function(it, self.is_test)) {
             self.payload = None;
         }
-        if !self.pending.is_empty() {
+        if let Some(sites) = &self.sites {
             let site = Site::of(function.clone());
+            if !sites.contains(&site) {
+                contents.extend(embed::error(UNREPEATABLE));
+            }
             let own = self.pending.extract_if(.., |(owner, _)| *owner == site);
             contents.extend(site::underline(function, own.map(|it| it.1)));
         }
@@ -97,45 +115,39 @@ fn compile() -> Compilation {
         Ok(Err(reason)) => Ok(unavailable(&reason)),
         Err(error) => Err(error.into()),
     };
-    result.unwrap_or_else(|error| Compilation {
-        payload: Some(Payload::Errors(vec![failure(&error)])),
-        ..Compilation::default()
-    })
+    result.unwrap_or_else(|error| Compilation::of(Payload::Errors(vec![failure(&error)])))
 }
 
 fn run(invocation: &Invocation) -> Result<Compilation, Box<dyn Error>> {
     let pass = SecondPass::new(invocation)?;
     let sites_file = pass.folder().join("sites");
     fs::write(&sites_file, [])?;
-    let (payload, pending) = match pass.run(GUARD, &sites_file) {
-        Ok(ir) => {
-            let report = worker::run(invocation, pass.folder(), &ir)?;
-            if report.diagnostics.is_empty() {
-                let bytes = Image::Compiled(report.kernels).encode();
-                let stamp = pass.stamp(&ir)?;
-                (Payload::Image { bytes, stamp }, Vec::new())
-            } else {
-                assign(report.diagnostics, &sites_file)?
-            }
-        }
+    let ir = match pass.run(GUARD, &sites_file) {
+        Ok(ir) => ir,
         Err(error @ unisycl_outliner::Error::SecondPass(_)) => {
-            (Payload::LateError(failure(&error)), Vec::new())
+            return Ok(Compilation::of(Payload::LateError(failure(&error))));
         }
         Err(error) => return Err(error.into()),
+    };
+    let sites = Site::read_all(&sites_file)?;
+    let report = worker::run(invocation, pass.folder(), &ir)?;
+    let (payload, pending) = if report.diagnostics.is_empty() {
+        let bytes = Image::Compiled(report.kernels).encode();
+        let stamp = pass.stamp(&ir)?;
+        (Payload::Image { bytes, stamp }, Vec::new())
+    } else {
+        assign(report.diagnostics, &sites)
     };
     Ok(Compilation {
         is_test: invocation.is_test(),
         payload: Some(payload),
+        sites: Some(sites),
         pending,
     })
 }
 
 /// Gives each error to the first site that has one of its anchors, or else to the payload.
-fn assign(
-    diagnostics: Vec<Diagnostic>,
-    sites_file: &Path,
-) -> Result<(Payload, Vec<(Site, Diagnostic)>), Box<dyn Error>> {
-    let sites = Site::read_all(sites_file)?;
+fn assign(diagnostics: Vec<Diagnostic>, sites: &[Site]) -> (Payload, Vec<(Site, Diagnostic)>) {
     let (mut homeless, mut pending) = (Vec::new(), Vec::new());
     for diagnostic in diagnostics {
         let mut anchors = diagnostic.anchors.iter();
@@ -147,9 +159,9 @@ fn assign(
     // If a macro expands differently in this pass, a site may never come. The build must still fail.
     if homeless.is_empty() {
         let first = pending.first().map(|it| it.1.text.clone());
-        return Ok((Payload::LateError(first.unwrap_or_default()), pending));
+        return (Payload::LateError(first.unwrap_or_default()), pending);
     }
-    Ok((Payload::Errors(homeless), pending))
+    (Payload::Errors(homeless), pending)
 }
 
 fn unavailable(reason: &NoPass) -> Compilation {
@@ -157,13 +169,10 @@ fn unavailable(reason: &NoPass) -> Compilation {
         crate_name: env::var("CARGO_CRATE_NAME").unwrap_or_else(|_| "main".to_owned()),
         reason: reason.to_string(),
     };
-    Compilation {
-        payload: Some(Payload::Image {
-            bytes: image.encode(),
-            stamp: None,
-        }),
-        ..Compilation::default()
-    }
+    Compilation::of(Payload::Image {
+        bytes: image.encode(),
+        stamp: None,
+    })
 }
 
 fn failure(error: &dyn std::fmt::Display) -> String {

@@ -15,12 +15,17 @@ use unisycl_outliner::{Diagnostic, SourcePoint};
 
 use crate::tokens;
 
-/// The lines, by file, on which a function with one of our attributes has tokens.
+/// A function with one of our attributes.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Site(BTreeMap<PathBuf, BTreeSet<u32>>);
+pub(super) struct Site {
+    token_hash: u64,
+    /// The lines, by file, on which it has tokens.
+    lines: BTreeMap<PathBuf, BTreeSet<u32>>,
+}
 
 impl Site {
     pub(super) fn of(function: TokenStream) -> Self {
+        let token_hash = tokens::hash(&function, Span::call_site());
         let mut lines = BTreeMap::<_, BTreeSet<_>>::new();
         for position in tokens::spans(function).into_iter().map(tokens::position) {
             lines
@@ -28,16 +33,17 @@ impl Site {
                 .or_default()
                 .insert(position.line);
         }
-        Self(
-            lines
+        Self {
+            token_hash,
+            lines: lines
                 .into_iter()
                 .map(|(file, lines)| (file.into(), lines))
                 .collect(),
-        )
+        }
     }
 
     pub(super) fn contains(&self, point: &SourcePoint) -> bool {
-        (self.0.iter())
+        (self.lines.iter())
             .any(|(file, lines)| lines.contains(&point.position.line) && is_in(point, file))
     }
 

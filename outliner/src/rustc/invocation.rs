@@ -21,8 +21,9 @@ pub enum NoPass {
     NoCodegen,
     /// The source cannot be read twice.
     #[error(
-        "rustc read its source from standard input, as it does for doctests before edition 2024; \
-         use that edition, or move the code to `tests/`"
+        "rustc read its source from standard input, as it does for doctests before edition 2024 \
+         and for those marked `standalone_crate`; use that edition without the mark, or move the \
+         code to `tests/`"
     )]
     SourceOnStdin,
 }
@@ -139,6 +140,12 @@ impl Invocation {
     /// Whether arithmetic checks for overflow, which by default follows debug assertions.
     pub(super) fn overflow_checks(&self) -> bool {
         (self.switch("overflow-checks")).unwrap_or_else(|| self.debug_assertions())
+    }
+
+    /// The scheme for symbols, if it is not the default. Measuring coverage changes it.
+    pub(super) fn mangling(&self) -> Option<&str> {
+        let has_coverage = self.switch("instrument-coverage") == Some(true);
+        (self.codegen("symbol-mangling-version")).or(has_coverage.then_some("v0"))
     }
 
     /// The values of an option such as `--extern`.

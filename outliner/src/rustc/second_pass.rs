@@ -94,6 +94,8 @@ impl<'a> SecondPass<'a> {
                     "-Coverflow-checks={}",
                     invocation.overflow_checks()
                 ))
+                // Dependants look for the saved functions under the symbols of the real build.
+                .args((invocation.mangling()).map(|it| format!("-Csymbol-mangling-version={it}")))
                 // It also keeps rustc from inlining MIR, and from leaving small functions out of
                 // the IR on the grounds that every caller will inline them.
                 .arg(incremental)

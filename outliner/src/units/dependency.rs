@@ -1,5 +1,6 @@
 //! The libraries that a crate really uses, and the code that each has to offer.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use std::{fs, io, thread};
@@ -39,7 +40,8 @@ pub(super) enum Code {
 }
 
 /// Cargo keeps stale libraries, with the same symbols, beside the live ones. A library is live if
-/// it is a direct dependency, or if the metadata of one holds its `-HASH` file suffix.
+/// it is a direct dependency, or if the metadata of one holds its `-HASH` file suffix. A library
+/// that is also a `cdylib` has no suffix, and is known by its name.
 pub(super) fn list(ir: &CrateIr) -> Result<Vec<Dependency>, Error> {
     // A compilation that links is given rlibs, and starts only when all of them are written.
     let is_pipelined = (ir.externs.iter()).any(|file| file.extension() == Some("rmeta".as_ref()));
@@ -53,14 +55,15 @@ pub(super) fn list(ir: &CrateIr) -> Result<Vec<Dependency>, Error> {
     others.sort();
     others.dedup();
     others.retain(|other| !live.contains(other));
-    for direct in 0..live.len() {
-        let metadata = live[direct].metadata()?;
-        let suffixes: Vec<_> = hash_suffixes(&metadata).collect();
-        live.extend(others.extract_if(.., |other| {
-            let suffix = &other.stem[other.name().len()..];
-            suffixes.contains(&suffix.as_bytes())
-        }));
-    }
+    let metadata: Vec<_> = (live.iter().map(Dependency::metadata)).collect::<Result<_, _>>()?;
+    let suffixes: HashSet<_> = metadata.iter().flat_map(|it| hash_suffixes(it)).collect();
+    live.extend(others.extract_if(.., |other| suffixes.contains(other.suffix().as_bytes())));
+    others.retain(|other| {
+        other.suffix().is_empty()
+            && live.iter().all(|it| it.name() != other.name())
+            && (metadata.iter()).any(|it| memmem::find(it, other.name().as_bytes()).is_some())
+    });
+    live.extend(others);
 
     // An unoptimised crate borrows generic instances from any of these, even from std's dependencies.
     let standard = (files(&ir.sysroot_folder)?.into_iter())
@@ -104,6 +107,10 @@ impl Dependency {
         self.stem.split('-').next().unwrap_or_default()
     }
 
+    fn suffix(&self) -> &str {
+        &self.stem[self.name().len()..]
+    }
+
     pub(super) fn code(&self) -> Result<Code, Error> {
         if let Some(saved) = SavedIr::of_library(&self.folder, &self.stem) {
             let units = saved.read()?;
@@ -131,7 +138,9 @@ impl Dependency {
             return fs::read(&file).map_err(at(&file));
         }
         let (metadata, start) = (self.metadata()?, Instant::now());
-        while start.elapsed() < BUILD_TIMEOUT {
+        loop {
+            // Asking first leaves no gap in which the builder could write the file and end.
+            let may_come = start.elapsed() < BUILD_TIMEOUT && self.has_builder();
             match fs::read(&file) {
                 Ok(rlib) if rlib == metadata || rlib::has_metadata(&rlib, &metadata) => {
                     return Ok(rlib);
@@ -139,10 +148,27 @@ impl Dependency {
                 Err(error) if error.kind() != io::ErrorKind::NotFound => {
                     return Err(at(&file)(error));
                 }
-                _ => thread::sleep(Duration::from_millis(50)),
+                _ if may_come => thread::sleep(Duration::from_millis(50)),
+                _ => return Err(Error::LibraryNotBuilt(file)),
             }
         }
-        Err(Error::LibraryNotBuilt(file))
+    }
+
+    /// Whether a process may be compiling the library. When one fails after writing its metadata,
+    /// cargo waits for the dependants that it has started, so they must not wait for long.
+    fn has_builder(&self) -> bool {
+        let Ok(processes) = fs::read_dir("/proc") else {
+            return true;
+        };
+        let option = format!("extra-filename={}", self.suffix());
+        let is_builder = |line: Vec<u8>| {
+            let has = |text: &str| memmem::find(&line, text.as_bytes()).is_some();
+            // The option may be in a file of arguments.
+            has(&option) || has("rustc\0@")
+        };
+        (processes.flatten())
+            .filter_map(|process| fs::read(process.path().join("cmdline")).ok())
+            .any(is_builder)
     }
 
     fn file(&self, extension: &str) -> PathBuf {
