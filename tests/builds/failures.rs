@@ -1,0 +1,100 @@
+//! Builds that go wrong.
+
+use std::fs;
+use std::process::{Command, Stdio};
+use std::thread::sleep;
+use std::time::Duration;
+
+use crate::outcome::Outcome;
+use crate::project::Project;
+use crate::source::computing;
+
+#[test]
+fn a_users_own_error_is_reported_once_and_alone() {
+    let too_late = "fn small<const N: u32>() -> u32 { const { assert!(N < 9) }; N }";
+    let project = Project::new("mistakes");
+    for (items, value, error) in [
+        ("", "nothing", "E0425"),
+        ("", "true", "E0308"),
+        (
+            "pub fn dangle() -> &'static u8 { let x = 1; &x }",
+            "1",
+            "E0515",
+        ),
+        ("#[deny(dead_code)] fn unused() {}", "1", "never used"),
+        (too_late, "small::<9>()", "E0080"),
+    ] {
+        project.write("src/main.rs", &computing(items, value));
+        let _ = project.cargo("build").has_one_error(error);
+    }
+}
+
+/// Compiles in the first pass only.
+const FICKLE: &str = r#"const _: () = assert!(option_env!("UNISYCL_SECOND_PASS").is_none());"#;
+
+#[test]
+fn any_other_failure_of_the_second_pass_fails_the_build() {
+    let project = Project::new("fickle");
+    let source = format!("#![forbid(unsafe_code)]\n{}", computing(FICKLE, "2"));
+    project.write("src/main.rs", &source);
+    for build in ["build", "build --release"] {
+        (project.cargo(build))
+            .has_one_error("unisycl could not compile this crate's kernels")
+            .says("assertion failed");
+    }
+}
+
+#[test]
+fn a_failure_of_the_second_pass_fails_a_library_that_is_left_as_bitcode() {
+    let project = Project::new("fickle_bitcode");
+    let source = format!("{FICKLE} #[unisycl::sycl_host] pub fn anything() {{}}");
+    project
+        .write("src/lib.rs", &source)
+        .wrap_rustc(r#"exec "$@" -Cembed-bitcode=yes -Clinker-plugin-lto"#);
+    (project.cargo("build").fails()).says("unisycl could not compile this crate's kernels");
+}
+
+#[test]
+fn a_crash_of_the_worker_is_an_error_that_names_the_kernel() {
+    let project = Project::new("crash");
+    project.write("src/main.rs", &computing("", "2"));
+    project.clean("crash");
+    let _ = project.cargo("build").succeeds();
+
+    // Nothing reads this pipe, so the worker cannot finish before it is ended.
+    let folder = project.work_folder();
+    let (report, last_words) = (folder.join("report"), folder.join("last-words"));
+    fs::remove_file(&report).unwrap();
+    fs::remove_file(&last_words).unwrap();
+    let _ = Outcome::of(Command::new("mkfifo").arg(&report)).succeeds();
+    project.write("src/main.rs", &computing("", "3"));
+    let mut build = project.cargo_command("build");
+    let mut cargo = build.stderr(Stdio::piped()).spawn().unwrap();
+    let has_begun_the_kernel = || fs::metadata(&last_words).is_ok_and(|it| it.len() > 0);
+    while !has_begun_the_kernel() && cargo.try_wait().unwrap().is_none() {
+        sleep(Duration::from_millis(10));
+    }
+    let worker = youngest_descendant(cargo.id());
+    let abort = format!("kill -ABRT {worker}");
+    let _ = Outcome::of(Command::new("sh").args(["-c", &abort])).succeeds();
+
+    let outcome = Outcome::from(cargo.wait_with_output().unwrap());
+    fs::remove_file(&report).unwrap();
+    outcome
+        .has_one_error("kernel `compute` could not be compiled")
+        .says("SIGABRT")
+        .says("src/main.rs:5:");
+}
+
+/// The end of a line of processes that each have one child.
+fn youngest_descendant(process: u32) -> u32 {
+    let threads = fs::read_dir(format!("/proc/{process}/task")).expect("the build is waiting");
+    let children: String = threads
+        .filter_map(|thread| fs::read_to_string(thread.ok()?.path().join("children")).ok())
+        .collect();
+    match children.split_whitespace().collect::<Vec<_>>()[..] {
+        [] => process,
+        [child] => youngest_descendant(child.parse().unwrap()),
+        _ => panic!("process {process} has the children {children}"),
+    }
+}

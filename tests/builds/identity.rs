@@ -1,0 +1,226 @@
+//! A launch finds its own kernel's code, or none.
+
+use crate::project::Project;
+use crate::source::{computing, program};
+
+#[test]
+fn items_that_macros_make_after_a_kernel_keep_their_identity() {
+    let items = "
+        #[sycl_kernel]
+        fn apply<S: Step>(_: Item, y: &mut u32) { *y = *y * 10 + S::DIGIT }
+
+        trait Step: 'static { const DIGIT: u32; }
+        trait Has<const N: u32> { type Step: Step; }
+
+        // The types have one name, so only their numbers among the unnamed constants differ.
+        macro_rules! steps { ($($digit:literal)*) => { $(
+            const _: () = {
+                struct Local;
+                impl Step for Local { const DIGIT: u32 = $digit; }
+                impl Has<$digit> for () { type Step = Local; }
+            };
+        )* } }
+        steps!(2 3 4);
+    ";
+    let launch =
+        |n| format!("queue.parallel_for(1, (&mut *y,), apply::<<() as Has<{n}>>::Step>)?;");
+    let launches = [2, 3, 4].map(launch).concat();
+    Project::new("later_items")
+        .write("src/main.rs", &program(items, &launches))
+        .prints("run", "1234");
+}
+
+/// Stands for a macro that emits in hash order, and is unlucky every time: `@({a} {b})` becomes
+/// `a b` in one pass and `b a` in the other. As with `quote!`, all of its tokens have one position.
+const SHUFFLE: &str = r#"
+    use proc_macro::{Group, Span, TokenStream, TokenTree};
+
+    #[proc_macro]
+    pub fn shuffle(input: TokenStream) -> TokenStream {
+        let (mut output, mut trees) = (TokenStream::new(), input.into_iter());
+        while let Some(tree) = trees.next() {
+            let mut tree = match tree {
+                TokenTree::Punct(at) if at.as_char() == '@' => {
+                    let mut parts: Vec<_> = inside(trees.next().unwrap()).into_iter().collect();
+                    if std::env::args().any(|it| it == "--emit=llvm-bc") {
+                        parts.reverse();
+                    }
+                    output.extend(parts.into_iter().map(inside).map(shuffle));
+                    continue;
+                }
+                TokenTree::Group(it) => Group::new(it.delimiter(), shuffle(it.stream())).into(),
+                leaf => leaf,
+            };
+            tree.set_span(Span::call_site());
+            output.extend([tree]);
+        }
+        output
+    }
+
+    fn inside(tree: TokenTree) -> TokenStream {
+        let TokenTree::Group(group) = tree else { panic!() };
+        group.stream()
+    }
+"#;
+
+/// A project whose `launch` calls `steps(queue, y)`, which `items` define.
+fn shuffled(name: &str, items: &str) -> Project {
+    let (project, macros) = (Project::new(name), format!("{name}_macros"));
+    let dependency = format!("macros = {{ path = '{macros}', package = '{macros}' }}");
+    let manifest = format!("package.name = '{macros}'\npackage.edition = '2024'\n");
+    project
+        .manifest(&dependency)
+        .write(
+            &format!("{macros}/Cargo.toml"),
+            &(manifest + "lib.proc-macro = true"),
+        )
+        .write(&format!("{macros}/src/lib.rs"), SHUFFLE)
+        .write("src/main.rs", &program(items, "steps(queue, y)?;"));
+    project
+}
+
+#[test]
+fn shuffled_kernel_closures_are_never_mistaken_for_each_other() {
+    let items = "
+        #[sycl_host]
+        fn steps(queue: &Queue, y: &mut Buffer<u32>) -> unisycl::Result<()> {
+            macros::shuffle! { @(
+                { queue.parallel_for(1, (&mut *y,), #[sycl_kernel] |_, y| *y += 2)?; }
+                { queue.parallel_for(1, (&mut *y,), #[sycl_kernel] |_, y| *y *= 5)?; }
+            ) }
+            Ok(())
+        }
+    ";
+    for outcome in shuffled("shuffled_closures", items).cargo_on_each_device("run") {
+        outcome.fails().says("may have expanded differently");
+    }
+}
+
+#[test]
+fn shuffled_kernels_with_the_same_tokens_fail_the_build() {
+    let items = "macros::shuffle! {
+        #[sycl_host]
+        fn steps(queue: &Queue, y: &mut Buffer<u32>) -> unisycl::Result<()> {
+            @(
+                {{ const N: u32 = 2; queue.parallel_for(1, (&mut *y,), add!())?; }}
+                {{ const N: u32 = 3; queue.parallel_for(1, (&mut *y,), add!())?; }}
+            )
+            Ok(())
+        }
+    }";
+    let items = items.replace("add!()", "#[sycl_kernel] |_, y| *y = *y * 10 + N");
+    let _ = (shuffled("shuffled_twins", &items).cargo("build")).has_one_error("is not the same");
+}
+
+#[test]
+fn shuffled_closures_for_a_generic_kernel_fail_the_build() {
+    let items = "
+        #[sycl_kernel]
+        fn apply<F: Fn(u32) -> u32>(_: Item, step: F, y: &mut u32) { *y = step(*y) }
+
+        macros::shuffle! {
+            #[sycl_host]
+            fn steps(queue: &Queue, y: &mut Buffer<u32>) -> unisycl::Result<()> {
+                @(
+                    { queue.parallel_for(1, (Value(|x| x + 2), &mut *y), apply)?; }
+                    { queue.parallel_for(1, (Value(|x| x * 5), &mut *y), apply)?; }
+                )
+                Ok(())
+            }
+        }
+    ";
+    let _ = (shuffled("shuffled_steps", items).cargo("build")).has_one_error("is not the same");
+}
+
+#[test]
+fn shuffled_kernel_functions_run() {
+    let items = "
+        macros::shuffle! { @(
+            { #[sycl_kernel] fn add(_: Item, y: &mut u32) { *y += 2 } }
+            { #[sycl_kernel] fn multiply(_: Item, y: &mut u32) { *y *= 5 } }
+        ) }
+
+        fn steps(queue: &Queue, y: &mut Buffer<u32>) -> unisycl::Result<unisycl::Event> {
+            queue.parallel_for(1, (&mut *y,), add)?;
+            queue.parallel_for(1, (&mut *y,), multiply)
+        }
+    ";
+    shuffled("shuffled_functions", items).prints("run", "15");
+}
+
+#[test]
+fn a_layout_may_depend_on_debug_assertions() {
+    let items = "
+        #[derive(Clone, Copy)]
+        struct Checked { #[cfg(debug_assertions)] guard: u64, value: u32 }
+
+        #[sycl_kernel]
+        fn read(_: Item, checked: Checked, y: &mut u32) {
+            *y = checked.value + size_of::<Checked>() as u32;
+            #[cfg(debug_assertions)]
+            { *y += checked.guard as u32 }
+        }
+    ";
+    let launch = "
+        let checked = Checked { #[cfg(debug_assertions)] guard: 2000, value: 100 };
+        queue.parallel_for(1, (Value(checked), y), read)?;
+    ";
+    Project::new("layout")
+        .write("src/main.rs", &program(items, launch))
+        .prints("run", "2116")
+        .prints("run --release", "104");
+}
+
+#[test]
+fn overflow_checks_are_those_of_the_profile() {
+    let project = Project::new("overflow");
+    project.write("src/main.rs", &computing("", "*y + u32::MAX"));
+    for outcome in project.cargo_on_each_device("run") {
+        outcome.fails().says("attempt to add with overflow");
+    }
+    project.prints("run --release", "0");
+}
+
+#[test]
+fn the_first_attribute_may_be_on_a_generic_method_that_nothing_calls() {
+    let items = "
+        pub struct Holder<T>(T);
+        impl<T: Clone> Clone for Holder<T> {
+            #[sycl_host]
+            fn clone(&self) -> Self { Self(self.0.clone()) }
+        }
+    ";
+    Project::new("method")
+        .write("src/main.rs", &computing(items, "*y + 1"))
+        .prints("run", "2");
+}
+
+#[test]
+fn the_first_attribute_may_be_on_a_test_that_the_build_leaves_out() {
+    let project = Project::new("left_out");
+    let test = "#[sycl_host] #[test] fn runs() { main().unwrap() }";
+    project
+        .write("src/main.rs", &computing(test, "*y + 1"))
+        .prints("run", "2");
+    for outcome in project.cargo_on_each_device("test") {
+        outcome.succeeds().says("1 passed");
+    }
+}
+
+#[test]
+fn the_expansions_pass_strict_lints() {
+    let lints = "#![deny(warnings, unused, unreachable_pub)]\n#![forbid(unsafe_code)]\n";
+    let closure = "
+        #[sycl_host]
+        pub fn double(queue: &Queue, y: &mut Buffer<u32>) -> unisycl::Result<Event> {
+            queue.parallel_for(1, (y,), #[sycl_kernel] |_, y| *y *= 2)
+        }
+    ";
+    let library = format!("{lints}use unisycl::prelude::*;{closure}");
+    let project = Project::new("strict");
+    project
+        .write("src/lib.rs", &library)
+        .write("src/main.rs", &(lints.to_owned() + &computing("", "2")))
+        .prints("run", "2");
+    let _ = project.cargo("clippy").succeeds();
+}

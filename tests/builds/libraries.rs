@@ -1,0 +1,143 @@
+//! Libraries that use the attributes.
+
+use crate::project::Project;
+use crate::source::{computing, program};
+
+const KERNELS: &str = "
+    use unisycl::prelude::*;
+
+    #[sycl_kernel]
+    pub fn compute(_: Item, y: &mut u32) { *y = small(private::helper(*y)) + Scale(3).apply(*y) }
+
+    pub fn small(x: u32) -> u32 { x ^ 1 }
+
+    pub struct Scale(pub u32);
+    impl Scale {
+        pub fn apply(&self, x: u32) -> u32 { self.0.wrapping_mul(x) }
+    }
+
+    mod private {
+        static TABLE: [u32; 2] = [10, 20];
+        pub(crate) fn helper(x: u32) -> u32 { (0..2).map(|_| deeper(x)).sum() }
+        #[inline(never)]
+        fn deeper<T: Into<u64>>(x: T) -> u32 { TABLE[x.into() as usize] }
+    }
+";
+
+fn launching(kernel: &str) -> String {
+    let launch = format!("queue.parallel_for(1, (y,), {kernel})?;");
+    program("#[sycl_host]", &launch)
+}
+
+#[test]
+fn a_kernel_with_private_helpers_runs_from_every_target_of_its_package() {
+    let project = Project::new("package");
+    let main = launching("package::compute");
+    let test = format!("{main} #[test] fn launches() {{ main().unwrap() }}");
+    project
+        .write("src/lib.rs", KERNELS)
+        .write("src/main.rs", &main)
+        .write("examples/package_example.rs", &main)
+        .write("tests/package_test.rs", &test);
+    for profile in ["dev", "release"] {
+        project
+            .prints(&format!("run --profile {profile}"), "44")
+            .prints(
+                &format!("run --profile {profile} --example package_example"),
+                "44",
+            );
+        let test = format!("test --profile {profile} --test package_test -- --nocapture");
+        for outcome in project.cargo_on_each_device(&test) {
+            outcome.succeeds().says("44\n").says("1 passed");
+        }
+    }
+}
+
+#[test]
+fn an_edit_of_a_helper_reaches_the_binary() {
+    Project::new("helped")
+        .write("src/lib.rs", KERNELS)
+        .write("src/main.rs", &launching("helped::compute"))
+        .prints("run", "44")
+        .edit("src/lib.rs", "[10, 20]", "[10, 30]")
+        .prints("run", "64")
+        .edit("src/lib.rs", "(0..2)", "(0..3)")
+        .prints("run", "94");
+}
+
+#[test]
+fn saved_code_is_not_used_once_its_library_has_no_attribute() {
+    let project = Project::new("lapsed");
+    project
+        .write(
+            "src/lib.rs",
+            "#[unisycl::sycl_host] pub fn value() -> u32 { 5 }",
+        )
+        .write("src/main.rs", &computing("", "lapsed::value()"))
+        .prints("run", "5")
+        .write("src/lib.rs", "pub fn value() -> u32 { 6 }");
+    let _ = (project.cargo("build")).has_one_error("whose definition is not available");
+}
+
+#[test]
+fn a_launcher_that_its_caller_instantiates_needs_an_attribute_there() {
+    let library = "
+        use unisycl::prelude::*;
+
+        #[sycl_host]
+        pub fn generic<T: Into<u32>>(queue: &Queue, y: &mut Buffer<u32>, n: T) -> unisycl::Result<Event> {
+            let n = n.into();
+            queue.parallel_for(1, (y,), #[sycl_kernel] move |_, y| *y = add(*y, n))
+        }
+
+        #[inline]
+        #[sycl_host]
+        pub fn inlined(queue: &Queue, y: &mut Buffer<u32>) -> unisycl::Result<Event> {
+            queue.parallel_for(1, (y,), #[sycl_kernel] |_, y| *y = add(*y, 2))
+        }
+
+        #[sycl_host]
+        pub fn plain(queue: &Queue, y: &mut Buffer<u32>) -> unisycl::Result<Event> {
+            queue.parallel_for(1, (y,), #[sycl_kernel] |_, y| *y = add(*y, 2))
+        }
+
+        fn add(a: u32, b: u32) -> u32 { a + b }
+    ";
+    let project = Project::new("launchers");
+    project.write("src/lib.rs", library);
+    for call in ["generic(queue, y, 2u8)", "inlined(queue, y)"] {
+        let launch = format!("launchers::{call}?;");
+        project.write("src/main.rs", &program("", &launch));
+        for outcome in project.cargo_on_each_device("run") {
+            (outcome.fails())
+                .says("put `#[sycl_host]` on a function")
+                .says("the crate that calls it");
+        }
+        project
+            .write("src/main.rs", &program("#[sycl_host]", &launch))
+            .prints("run", "3");
+    }
+    project
+        .write("src/main.rs", &program("", "launchers::plain(queue, y)?;"))
+        .prints("run", "3")
+        .prints("run --release", "3");
+}
+
+#[test]
+fn a_library_whose_files_have_no_hash_is_found_behind_another() {
+    let inner = "#[unisycl::sycl_host] pub fn value() -> u32 { 8 }";
+    Project::new("unhashed")
+        .manifest("unhashed_outer.path = 'unhashed_outer'")
+        .library(
+            "unhashed_inner",
+            "[lib]\ncrate-type = ['cdylib', 'rlib']",
+            inner,
+        )
+        .library(
+            "unhashed_outer",
+            "unhashed_inner.path = '../unhashed_inner'",
+            "pub use unhashed_inner::value;",
+        )
+        .write("src/main.rs", &computing("", "unhashed_outer::value()"))
+        .prints("run", "8");
+}
