@@ -15,6 +15,7 @@ use unisycl_abi::image::Ptx;
 use unisycl_llvm::{Context, Module, ModuleExt, parse_ir};
 use unisycl_outliner::DeviceModule;
 
+pub use self::limits::check_parameters;
 use self::target::Target;
 
 /// Why a kernel has no PTX. Each message continues "kernel `name`".
@@ -61,7 +62,7 @@ impl Error {
 /// Compiles a kernel for the oldest architecture, and for a newer one if that has better
 /// instructions for it.
 pub fn compile(device: &DeviceModule<'_>) -> Result<Vec<Ptx>, Error> {
-    limits::check_parameters(&device.kernel.signature)?;
+    check_parameters(&device.kernel.signature)?;
     (Target::all_for(device).into_iter())
         .map(|sm| compile_for(device.duplicate(), &Target::new(sm)?))
         .collect()

@@ -12,7 +12,8 @@ use crate::Error;
 /// The local memory of one thread, on every architecture.
 const MAX_STACK_BYTES: u64 = 512 * 1024;
 
-pub(crate) fn check_parameters(signature: &Signature) -> Result<(), Error> {
+/// Refuses a kernel whose captures and arguments do not fit in a launch.
+pub fn check_parameters(signature: &Signature) -> Result<(), Error> {
     let buffers = signature.buffers().count() * size_of::<RawBuffer>();
     let limit = MAX_PARAMETER_BYTES - (size_of::<Header>() + buffers) as u64;
     match signature.values_size {

@@ -82,6 +82,23 @@ impl<'ctx> Subprogram<'ctx> {
     pub fn type_arguments(self) -> Vec<DebugType<'ctx>> {
         self.0.type_arguments(operand::SUBPROGRAM_TYPE_PARAMETERS)
     }
+
+    /// The types of its parameters and its local variables.
+    pub fn variable_types(self) -> Vec<DebugType<'ctx>> {
+        (self.0.child(operand::SUBPROGRAM_VARIABLES).into_iter())
+            .flat_map(Node::children)
+            .filter(|node| matches!(node.kind(), LLVMDILocalVariableMetadataKind))
+            .filter_map(|variable| variable.child(operand::VARIABLE_TYPE))
+            .map(DebugType)
+            .collect()
+    }
+
+    /// The type that it returns, unless that is `()`.
+    pub fn result_type(self) -> Option<DebugType<'ctx>> {
+        let signature = self.0.child(operand::SUBPROGRAM_SIGNATURE)?;
+        let types = signature.child(operand::SIGNATURE_TYPES)?;
+        types.child(0).map(DebugType)
+    }
 }
 
 /// A Rust type.
@@ -137,6 +154,14 @@ impl<'ctx> DebugType<'ctx> {
     /// The types that a struct has for its type parameters.
     pub fn type_arguments(self) -> Vec<Self> {
         self.0.type_arguments(operand::COMPOSITE_TYPE_PARAMETERS)
+    }
+
+    /// What it points to, if it is a thin pointer.
+    pub fn pointee(self) -> Option<Self> {
+        match self.0.tag() {
+            POINTER => self.0.child(operand::BASE_TYPE).map(Self),
+            _ => None,
+        }
     }
 
     /// What it is made of.

@@ -5,7 +5,11 @@ pub(crate) mod operand {
     pub(crate) const SCOPE: usize = 1;
     pub(crate) const NAME: usize = 2;
     pub(crate) const SUBPROGRAM_LINKAGE_NAME: usize = 3;
+    pub(crate) const SUBPROGRAM_SIGNATURE: usize = 4;
+    pub(crate) const SUBPROGRAM_VARIABLES: usize = 7;
     pub(crate) const SUBPROGRAM_TYPE_PARAMETERS: usize = 9;
+    pub(crate) const SIGNATURE_TYPES: usize = 5;
+    pub(crate) const VARIABLE_TYPE: usize = 3;
     pub(crate) const BASE_TYPE: usize = 5;
     pub(crate) const COMPOSITE_ELEMENTS: usize = 6;
     pub(crate) const COMPOSITE_TYPE_PARAMETERS: usize = 8;

@@ -10,13 +10,13 @@ use unisycl_llvm::DebugLocation;
 
 use crate::Kernel;
 
-/// One broken rule.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// One broken rule. Diagnostics sort by their place in the source.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Diagnostic {
-    /// The whole message: what is wrong, why, how the kernel gets there, and the fix.
-    pub text: String,
     /// The places that are worth underlining, the best first.
     pub anchors: Vec<SourcePoint>,
+    /// The whole message: what is wrong, why, how the kernel gets there, and the fix.
+    pub text: String,
 }
 
 impl Diagnostic {
@@ -55,6 +55,37 @@ impl SourcePoint {
             (Some('('), _) => Some(name.to_owned()),
             _ => None,
         }
+    }
+
+    /// The first place after this one where a variable is written.
+    pub(crate) fn next_mention(&self, name: &str) -> Option<Self> {
+        self.mentions(name).into_iter().find(|it| it > self)
+    }
+
+    /// The last place on this line, up to here, where a variable is written.
+    pub(crate) fn previous_mention(&self, name: &str) -> Option<Self> {
+        (self.mentions(name).into_iter())
+            .rfind(|it| it <= self && it.position.line == self.position.line)
+    }
+
+    fn mentions(&self, name: &str) -> Vec<Self> {
+        let is_name = |c: char| c.is_alphanumeric() || c == '_';
+        let source = fs::read_to_string(&self.path).unwrap_or_default();
+        let mut mentions = Vec::new();
+        for (line, text) in (1..).zip(source.lines()) {
+            let code = text.split("//").next().unwrap_or(text);
+            for (at, _) in code.match_indices(name) {
+                let (before, after) = (&code[..at], &code[at + name.len()..]);
+                let is_field = before.ends_with('.') && !before.ends_with("..");
+                if !(is_field || before.ends_with(is_name) || after.starts_with(is_name)) {
+                    let mut mention = self.clone();
+                    mention.position.line = line;
+                    mention.position.column = before.chars().count() as u32 + 1;
+                    mentions.push(mention);
+                }
+            }
+        }
+        mentions
     }
 }
 

@@ -31,7 +31,9 @@ use self::units::Units;
 pub struct Outlined<'ctx> {
     /// The kernels that keep the rules, each alone in a module.
     pub kernels: Vec<Extracted<'ctx>>,
-    /// What is wrong with the others.
+    /// The others, for a back end to hold against the limits that need no code.
+    pub refused: Vec<Kernel>,
+    /// What is wrong with them.
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -43,6 +45,7 @@ pub fn outline<'ctx>(context: &'ctx Context, ir: &CrateIr) -> Result<Outlined<'c
     let checked = check::check(&mut units, &graph, launches)?;
     Ok(Outlined {
         kernels: extract::extract(units, &graph, checked.kernels)?,
+        refused: checked.refused,
         diagnostics: checked.diagnostics,
     })
 }

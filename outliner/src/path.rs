@@ -75,11 +75,23 @@ impl RustPath {
         self.demangled.find(&format!("{name}::"))
     }
 
+    pub(crate) fn is_drop_glue(&self) -> bool {
+        self.plain == "core::ptr::drop_in_place"
+    }
+
     /// The type, without modules, if this is the code that drops one.
-    pub(crate) fn dropped_type(&self) -> Option<String> {
+    fn dropped_type(&self) -> Option<String> {
         let rest = self.demangled.strip_prefix("core::ptr::drop_in_place")?;
         let ty = rest.trim_start_matches(':').strip_prefix('<')?;
         Some(without_modules(ty.strip_suffix('>')?))
+    }
+
+    /// What a caller does: "calls `Vec::push`", "drops `String`".
+    pub(crate) fn describe_call(&self) -> String {
+        match self.dropped_type() {
+            Some(ty) => format!("drops `{ty}`"),
+            None => format!("calls {}", self.describe()),
+        }
     }
 
     /// The item as a message mentions it: "`Vec::push`", "a closure in `main`".
@@ -101,7 +113,7 @@ impl RustPath {
                 let ty = ty.filter(|ty| ty.len() > 1 && !ty.starts_with(['&', '[', '(']));
                 let owner = (ty.or(self.trait_path().map(last_segment)))
                     .or(Some(owner).filter(is_capitalized))
-                    .or(matches!(segments[0], "std" | "core").then_some(owner));
+                    .or(standard_module(&segments[..named]));
                 owner.map_or(name.to_owned(), |owner| format!("{owner}::{name}"))
             }
             [name] => name.to_owned(),
@@ -128,6 +140,15 @@ pub(crate) fn without_modules(ty: &str) -> String {
         *piece = piece.trim_end_matches(is_name);
     }
     pieces.concat().replace(", Global>", ">")
+}
+
+/// The module that users know a function of the standard library by. Deeper ones tend to be private.
+fn standard_module<'a>(segments: &[&'a str]) -> Option<&'a str> {
+    match *segments {
+        ["core", "core_arch", ..] => Some("arch"),
+        ["alloc" | "core" | "std", module, _, ..] => Some(module),
+        _ => None,
+    }
 }
 
 fn last_segment(path: &str) -> &str {
@@ -175,8 +196,8 @@ mod tests {
                 "`Vec::push`",
             ),
             (
-                "std::thread::spawn::<app::F, ()>",
-                "std::thread::spawn",
+                "std::thread::functions::spawn::<app::F, ()>",
+                "std::thread::functions::spawn",
                 "`thread::spawn`",
             ),
             ("std::f32::<impl f32>::sin", "std::f32::sin", "`f32::sin`"),

@@ -115,6 +115,10 @@ fn work() -> Result<(), Failure> {
     let outlined = outline(&context, &ir)?;
 
     let (mut kernels, mut diagnostics) = (Vec::new(), outlined.diagnostics);
+    for kernel in &outlined.refused {
+        let fits = unisycl_codegen_ptx::check_parameters(&kernel.signature);
+        diagnostics.extend(fits.err().map(|error| Diagnostic::about(kernel, error)));
+    }
     for extracted in outlined.kernels {
         let mut last_words = Report {
             kernels: Vec::new(),
@@ -127,10 +131,11 @@ fn work() -> Result<(), Failure> {
         fs::write(folder.join(LAST_WORDS), postcard::to_stdvec(&last_words)?)?;
         match compile(extracted) {
             Ok(kernel) => kernels.push(kernel),
-            Err(diagnostic) if diagnostics.contains(&diagnostic) => {}
             Err(diagnostic) => diagnostics.push(diagnostic),
         }
     }
+    diagnostics.sort();
+    diagnostics.dedup();
     let report = Report {
         kernels,
         diagnostics,

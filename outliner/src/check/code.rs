@@ -1,44 +1,23 @@
 //! Reports each place where a kernel's code breaks a rule, with the shortest chain of calls to it.
 
-use std::collections::hash_map::Entry;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use petgraph::graph::{EdgeIndex, NodeIndex};
-use petgraph::visit::EdgeRef;
-use unisycl_abi::intrinsic::Intrinsic;
+use petgraph::graph::NodeIndex;
 use unisycl_llvm::Instruction;
 
-use super::view::View;
-use super::{Finding, Rule, data};
-use crate::SourcePoint;
+use super::chain::{Reach, inlined_callee, point};
+use super::view::{Cause, View};
+use super::{Finding, Rule, data, trait_object};
 use crate::path::RustPath;
+
+/// How many functions of a cycle are named.
+const MAX_CYCLE: usize = 8;
 
 pub(super) fn check_kernel(view: &View<'_, '_>, root: NodeIndex, name: &str) -> Vec<Finding> {
     let reach = Reach::new(view, root, name);
-    let mut offences = Vec::new();
-    let mut findings = Vec::new();
-    for &node in &reach.order {
-        if view.is_visible(node) || node == root {
-            offences.extend(reach.offences_of(node));
-        }
-        for &(at, line) in &view.graph.calls[node].printed {
-            findings.extend(
-                data::check_printed(line)
-                    .into_iter()
-                    .map(|finding| reach.locate(finding, node, at, "prints it")),
-            );
-        }
-    }
-    findings.extend(reach.recursions());
-
-    // What may not be made may not be dropped either, and one error is enough for both.
-    if offences.iter().any(|offence| !offence.is_incidental_drop()) {
-        offences.retain(|offence| !offence.is_incidental_drop());
-    }
-    // A macro makes several calls at one place.
-    let mut places = HashSet::new();
-    offences.retain(|offence| point(offence.at).is_none_or(|place| places.insert(place)));
-    findings.extend(offences.iter().map(|offence| reach.explain(offence)));
+    let mut findings = printed_addresses(&reach);
+    findings.extend(recursions(&reach));
+    findings.extend(offences(&reach).iter().map(|it| it.explain(&reach)));
     findings
 }
 
@@ -46,220 +25,162 @@ pub(super) fn check_kernel(view: &View<'_, '_>, root: NodeIndex, name: &str) -> 
 struct Offence<'ctx> {
     node: NodeIndex,
     at: Instruction<'ctx>,
-    rule: Rule,
+    cause: Cause,
     callee: Option<RustPath>,
 }
 
-impl Offence<'_> {
-    fn is_incidental_drop(&self) -> bool {
-        let dropped = self.callee.as_ref().and_then(RustPath::dropped_type);
-        dropped.is_some_and(|ty| match self.rule {
-            Rule::DynCall => !ty.contains("dyn "),
-            Rule::Recursion(_) | Rule::MissingBody(_) => false,
-            _ => true,
-        })
-    }
+fn offences<'ctx>(reach: &Reach<'_, 'ctx>) -> Vec<Offence<'ctx>> {
+    let mut offences: Vec<_> = (reach.order.iter())
+        .filter(|&&node| reach.view.is_visible(node) || node == reach.root)
+        .flat_map(|&node| offences_of(reach, node))
+        .collect();
 
-    /// What the user wrote here.
-    fn culprit(&self) -> Option<String> {
+    // What may not be made may not be dropped either, and one error is enough for both.
+    let makes = |it: &Offence<'_>| matches!(it.cause.rule, Rule::Facility(_)) && !it.cause.is_drop;
+    if offences.iter().any(makes) {
+        offences.retain(|it| !it.cause.is_drop || matches!(it.cause.rule, Rule::Recursion(_)));
+    }
+    // A macro makes several calls at one place, and one use of a collection several on one line.
+    let (mut places, mut lines) = (HashSet::new(), HashSet::new());
+    offences.retain(|offence| {
+        let Some(place) = point(offence.at) else {
+            return true;
+        };
+        let line = (place.path.clone(), place.position.line);
+        places.insert(place)
+            && match offence.cause.rule {
+                Rule::Facility(facility) => lines.insert((line, facility)),
+                _ => true,
+            }
+    });
+    offences
+}
+
+fn offences_of<'ctx>(reach: &Reach<'_, 'ctx>, node: NodeIndex) -> Vec<Offence<'ctx>> {
+    let calls = &reach.view.graph.calls;
+    let own = calls[node].violations.iter().map(|violation| Offence {
+        node,
+        at: violation.at,
+        cause: Cause::new(node, violation.rule.clone()),
+        callee: violation.callee.clone(),
+    });
+    let through_call = |(call, callee): (_, NodeIndex)| {
+        let cause = match &calls[callee].kernel {
+            Some(kernel) => Cause::new(node, Rule::CallsKernel(kernel.name.clone())),
+            None => reach.view.hidden_cause(callee)?.clone(),
+        };
+        Some(Offence {
+            node,
+            at: calls[call],
+            cause,
+            callee: Some(calls[callee].path()),
+        })
+    };
+    let through_calls = reach.calls_of(node).into_iter().filter_map(through_call);
+    own.chain(through_calls).collect()
+}
+
+/// What the user wrote where a rule is broken.
+enum Culprit {
+    Macro(String),
+    Function(RustPath),
+    /// The method or the variable of an indirect call.
+    Indirect(String),
+    /// A static, or something that has no name in the source.
+    Unnamed,
+}
+
+impl Offence<'_> {
+    fn culprit(&self) -> Culprit {
         let written = point(self.at).and_then(|place| place.written_name());
         let callee = inlined_callee(self.at).or_else(|| self.callee.clone());
-        match (written, callee) {
-            (Some(name), _) if name.ends_with('!') => Some(format!("`{name}`")),
-            (_, Some(callee)) => Some(callee.describe()),
-            (Some(name), None) if matches!(self.rule, Rule::DynCall | Rule::PointerCall) => {
-                Some(format!("`{name}`"))
-            }
-            (_, None) => None,
+        match (written, callee, &self.cause.rule) {
+            (Some(name), ..) if name.ends_with('!') => Culprit::Macro(name),
+            (_, Some(callee), _) => Culprit::Function(callee),
+            (Some(name), None, Rule::DynCall | Rule::PointerCall) => Culprit::Indirect(name),
+            (_, None, _) => Culprit::Unnamed,
         }
     }
-}
 
-/// The functions that a kernel reaches, nearest first.
-struct Reach<'a, 'ctx> {
-    view: &'a View<'a, 'ctx>,
-    name: &'a str,
-    order: Vec<NodeIndex>,
-    reached_by: HashMap<NodeIndex, Option<EdgeIndex>>,
-}
+    fn explain(&self, reach: &Reach<'_, '_>) -> Finding {
+        let rule = &self.cause.rule;
+        let mut finding = Finding::of(rule);
+        if *rule == Rule::DynCall
+            && let Some(name) = trait_object::called_trait(reach.view.graph, self.cause.origin)
+        {
+            finding.problem = format!("makes a call through `dyn {name}`");
+            finding.help = trait_object::help(&name);
+        }
 
-impl<'a, 'ctx> Reach<'a, 'ctx> {
-    fn new(view: &'a View<'a, 'ctx>, root: NodeIndex, name: &'a str) -> Self {
-        let mut reach = Self {
-            view,
-            name,
-            order: vec![root],
-            reached_by: HashMap::from([(root, None)]),
+        let mut place = point(self.at);
+        let (culprit, action) = match self.culprit() {
+            Culprit::Macro(name) => (Some(format!("`{name}`")), format!("uses `{name}`")),
+            Culprit::Function(path) => (Some(path.describe()), path.describe_call()),
+            Culprit::Indirect(name) => (None, format!("calls `{name}`")),
+            Culprit::Unnamed if matches!(rule, Rule::DynCall | Rule::PointerCall) => {
+                (None, "makes the call".to_owned())
+            }
+            Culprit::Unnamed => (None, "uses it".to_owned()),
         };
-        let mut next = 0;
-        while let Some(&node) = reach.order.get(next) {
-            for (call, callee) in reach.calls_of(node) {
-                if view.graph.calls[callee].kernel.is_none()
-                    && let Entry::Vacant(entry) = reach.reached_by.entry(callee)
-                {
-                    entry.insert(Some(call));
-                    reach.order.push(callee);
-                }
-            }
-            next += 1;
+        // A static's address is a constant, so its place is that of the method that it is passed to.
+        if let Rule::MutableStatic(path) = rule {
+            place = place.map(|it| it.previous_mention(path.name()).unwrap_or(it));
         }
-        reach
-    }
-
-    /// In the order of the instructions.
-    fn calls_of(&self, node: NodeIndex) -> Vec<(EdgeIndex, NodeIndex)> {
-        let edges = self.view.graph.calls.edges(node);
-        let mut calls: Vec<_> = edges.map(|call| (call.id(), call.target())).collect();
-        calls.reverse();
-        calls
-    }
-
-    fn offences_of(&self, node: NodeIndex) -> Vec<Offence<'ctx>> {
-        let calls = &self.view.graph.calls;
-        let own = calls[node].violations.iter().map(|violation| Offence {
-            node,
-            at: violation.at,
-            rule: violation.rule.clone(),
-            callee: violation.callee.clone(),
-        });
-        let through_calls = self
-            .calls_of(node)
-            .into_iter()
-            .filter_map(|(call, callee)| {
-                let rule = match &calls[callee].kernel {
-                    Some(kernel) => Rule::CallsKernel(kernel.name.clone()),
-                    None => self.view.hidden_rule(callee)?.clone(),
-                };
-                Some(Offence {
-                    node,
-                    at: calls[call],
-                    rule,
-                    callee: Some(calls[callee].path()),
-                })
-            });
-        own.chain(through_calls).collect()
-    }
-
-    fn explain(&self, offence: &Offence<'ctx>) -> Finding {
-        let rule = &offence.rule;
-        let mut finding = finding(rule);
-        let culprit = offence.culprit();
-        if let Some(culprit) = culprit.as_ref().filter(|culprit| !rule.names(culprit)) {
-            finding.problem += &format!(", in {culprit}");
-        }
-        let action = culprit.map_or("does so".to_owned(), |it| format!("calls {it}"));
-        let mut finding = self.locate(finding, offence.node, offence.at, &action);
+        finding.culprit = culprit.filter(|culprit| !finding.problem.contains(culprit));
+        reach.add_calls(&mut finding, reach.chain_to(self.node));
+        reach.add_step(&mut finding, self.node, &action, place);
         finding.notes.extend(cycle_note(rule));
         finding
     }
-
-    /// Each cycle with a visible function in it, once, with the calls that go round it.
-    fn recursions(&self) -> impl Iterator<Item = Finding> {
-        self.view.cycles.iter().filter_map(|cycle| {
-            let is_start =
-                |node: &&NodeIndex| cycle.contains(**node) && self.view.is_visible(**node);
-            let &start = self.order.iter().find(is_start)?;
-            let rule = cycle.rule(self.view.graph, start);
-            let mut finding = finding(&rule);
-            let mut calls = self.chain_to(start);
-            calls.extend(cycle.calls_from(self.view.graph, start));
-            self.add_steps(&mut finding, &calls);
-            finding.notes.extend(cycle_note(&rule));
-            Some(finding)
-        })
-    }
-
-    /// Adds the chain of calls to `node`, and what it does `at` the end.
-    fn locate(
-        &self,
-        mut finding: Finding,
-        node: NodeIndex,
-        at: Instruction<'_>,
-        action: &str,
-    ) -> Finding {
-        self.add_steps(&mut finding, &self.chain_to(node));
-        self.add_step(&mut finding, node, at, action);
-        finding
-    }
-
-    fn chain_to(&self, node: NodeIndex) -> Vec<EdgeIndex> {
-        let backwards = std::iter::successors(self.reached_by[&node], |&call| {
-            self.reached_by[&self.ends(call).0]
-        });
-        let mut calls: Vec<_> = backwards.collect();
-        calls.reverse();
-        calls
-    }
-
-    fn add_steps(&self, finding: &mut Finding, calls: &[EdgeIndex]) {
-        let graph = &self.view.graph.calls;
-        for &call in calls {
-            let (caller, callee) = self.ends(call);
-            if self.view.is_visible(caller) && !self.runs_body(callee) {
-                let callee = inlined_callee(graph[call]).unwrap_or_else(|| graph[callee].path());
-                let action = format!("calls {}", callee.describe());
-                self.add_step(finding, caller, graph[call], &action);
-            }
-        }
-    }
-
-    fn add_step(&self, finding: &mut Finding, node: NodeIndex, at: Instruction<'_>, action: &str) {
-        if let Some(place) = point(at) {
-            let note = format!("{} {action} at {}", self.describe(node), place.position);
-            finding.notes.push(note);
-            finding.trail.push(place);
-        }
-    }
-
-    /// The macro wraps the user's block in a closure, which goes by the kernel's name.
-    fn describe(&self, node: NodeIndex) -> String {
-        let is_kernel = match self.reached_by.get(&node) {
-            Some(Some(call)) => self.runs_body(self.ends(*call).0),
-            Some(None) => true,
-            None => false,
-        };
-        if is_kernel {
-            return format!("`{}`", self.name);
-        }
-        self.view.graph.calls[node].path().describe()
-    }
-
-    fn runs_body(&self, node: NodeIndex) -> bool {
-        let path = self.view.graph.calls[node].path();
-        Intrinsic::from_name(path.name()) == Some(Intrinsic::KernelBody)
-    }
-
-    fn ends(&self, call: EdgeIndex) -> (NodeIndex, NodeIndex) {
-        let edge = &self.view.graph.calls.raw_edges()[call.index()];
-        (edge.source(), edge.target())
-    }
 }
 
-fn finding(rule: &Rule) -> Finding {
-    Finding {
-        problem: rule.problem(),
-        reason: rule.reason(),
-        notes: Vec::new(),
-        help: rule.help().to_owned(),
-        trail: Vec::new(),
+fn printed_addresses(reach: &Reach<'_, '_>) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    // Each `println!` calls an instance of our function that is its own.
+    for &node in &reach.order {
+        let lines = reach.view.graph.calls[node].printed.iter();
+        for mut finding in lines.flat_map(|&(_, line)| data::check_printed(line)) {
+            if let Some((caller, at)) = reach.caller_of(node) {
+                reach.add_calls(&mut finding, reach.chain_to(caller));
+                reach.add_step(&mut finding, caller, "prints it", point(at));
+            }
+            findings.push(finding);
+        }
     }
+    findings
+}
+
+/// Each cycle with a visible function in it, once, with the calls that go round it.
+fn recursions(reach: &Reach<'_, '_>) -> Vec<Finding> {
+    let view = reach.view;
+    let mut seen = HashSet::new();
+    let mut findings = Vec::new();
+    for &start in reach.order.iter().filter(|&&node| view.is_visible(node)) {
+        let Some(cycle) = view.cycle_of(start).filter(|it| seen.insert(it.members[0])) else {
+            continue;
+        };
+        let rule = view.recursion(cycle, start);
+        let mut finding = Finding::of(&rule);
+        finding.culprit = Some(view.graph.calls[start].path().describe());
+        let mut calls = reach.chain_to(start);
+        calls.extend(cycle.calls_from(view.graph, start));
+        reach.add_calls(&mut finding, calls);
+        finding.notes.extend(cycle_note(&rule));
+        findings.push(finding);
+    }
+    findings
 }
 
 fn cycle_note(rule: &Rule) -> Option<String> {
     let Rule::Recursion(functions) = rule else {
         return None;
     };
-    let names: Vec<_> = (functions.iter().chain(functions.first()))
+    let first = functions.first()?.describe();
+    let mut names: Vec<_> = (functions.iter().take(MAX_CYCLE))
         .map(RustPath::describe)
         .collect();
-    Some(format!("the cycle is {}", names.join(" -> ")))
-}
-
-fn point(instruction: Instruction<'_>) -> Option<SourcePoint> {
-    instruction.location().map(SourcePoint::from)
-}
-
-/// In an optimised crate, the function that the source calls here may have been inlined.
-fn inlined_callee(instruction: Instruction<'_>) -> Option<RustPath> {
-    Some(RustPath::of(&instruction.location()?.inlined_callee?))
+    if functions.len() > MAX_CYCLE {
+        names.push(format!("{} more", functions.len() - MAX_CYCLE));
+    }
+    Some(format!("the cycle is {} -> {first}", names.join(" -> ")))
 }

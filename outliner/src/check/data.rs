@@ -187,6 +187,14 @@ impl Flaw {
                 "a borrow",
                 "add `move` to the closure, so that it copies the value",
             ),
+            FlawKind::Reference if self.ty == "&str" => (
+                "a string",
+                "use an enum or an array of bytes, or write the literal where it is used",
+            ),
+            FlawKind::Reference if is_container && verb == "prints" => (
+                "a reference",
+                "print the elements, or a copy of them in an array",
+            ),
             FlawKind::Reference if is_container => (
                 "a reference",
                 "put the elements in a `Buffer`, and pass `&buffer` in the launch's arguments",
@@ -209,12 +217,15 @@ impl Flaw {
                 "use a struct, enum, tuple or array of plain values",
             ),
         };
+        let variable = (self.path.split(['(', '.', '[', ' '])).find(|name| !name.is_empty());
         Finding {
             problem: format!("{verb} {what}, in `{}`", self.path),
+            culprit: None,
             reason: "an address means nothing outside the memory that it came from",
             notes: vec![format!("`{}` has type `{}`", self.path, self.ty)],
             help: help.to_owned(),
             trail: Vec::new(),
+            variable: variable.map(str::to_owned),
         }
     }
 }

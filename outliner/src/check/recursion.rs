@@ -6,7 +6,6 @@ use std::collections::{HashMap, VecDeque};
 use petgraph::graph::{EdgeIndex, NodeIndex};
 use petgraph::visit::EdgeRef;
 
-use super::Rule;
 use crate::graph::CallGraph;
 
 /// A set of functions that can all reach each other.
@@ -27,7 +26,7 @@ pub(super) fn find_cycles(graph: &CallGraph<'_>) -> Vec<Cycle> {
 }
 
 impl Cycle {
-    pub(super) fn contains(&self, node: NodeIndex) -> bool {
+    fn contains(&self, node: NodeIndex) -> bool {
         self.members.binary_search(&node).is_ok()
     }
 
@@ -54,12 +53,5 @@ impl Cycle {
         let mut calls: Vec<_> = backwards.map(|call| call.id()).collect();
         calls.reverse();
         calls
-    }
-
-    /// The broken rule, with the functions on the way round from `start`.
-    pub(super) fn rule(&self, graph: &CallGraph<'_>, start: NodeIndex) -> Rule {
-        let callers = (self.calls_from(graph, start).into_iter())
-            .map(|call| graph.calls.raw_edges()[call.index()].source());
-        Rule::Recursion(callers.map(|node| graph.calls[node].path()).collect())
     }
 }

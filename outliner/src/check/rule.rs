@@ -7,7 +7,7 @@ use crate::path::RustPath;
 pub(crate) enum Rule {
     PointerCall,
     DynCall,
-    /// With the functions of the cycle, in order.
+    /// With the functions of the cycle, in order. The standard library's own are left out.
     Recursion(Vec<RustPath>),
     Facility(Facility),
     MutableStatic(RustPath),
@@ -21,7 +21,7 @@ pub(crate) enum Rule {
 }
 
 /// A part of the standard library that needs the host.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Facility {
     Heap,
     Formatting,
@@ -38,8 +38,8 @@ impl Rule {
     pub(super) fn problem(&self) -> String {
         let fixed = match self {
             Self::PointerCall => "calls a function pointer",
-            Self::DynCall => "makes a call through `dyn`",
-            Self::Recursion(_) => "is recursive",
+            Self::DynCall => "makes a call through a trait object",
+            Self::Recursion(_) => "uses recursion",
             Self::Facility(facility) => facility.words().0,
             Self::MutableStatic(path) => {
                 return format!("uses the mutable static `{}`", path.name());
@@ -58,16 +58,11 @@ impl Rule {
         fixed.to_owned()
     }
 
-    /// Whether [`problem`](Self::problem) already names the item, as the user wrote it or not.
-    pub(super) fn names(&self, description: &str) -> bool {
-        self.problem().contains(description)
-    }
-
     pub(super) fn reason(&self) -> &'static str {
         match self {
             Self::PointerCall => "device code has no indirect calls",
             Self::DynCall => "device code has no dynamic dispatch",
-            Self::Recursion(_) => "a device thread has a stack of a size that is fixed in advance",
+            Self::Recursion(_) => "the size of a work-item's stack must be known in advance",
             Self::Facility(facility) => facility.words().1,
             Self::MutableStatic(_) => {
                 "a device cannot share a `static mut`, or a static with interior mutability, \
@@ -86,6 +81,12 @@ impl Rule {
         match self {
             Self::PointerCall => "take a generic `impl Fn`, or match on an enum",
             Self::DynCall => "make the code generic over the trait, or match on an enum",
+            Self::Recursion(functions) if functions.is_empty() => {
+                "the standard library recurses here, so write the operation as a loop of your own"
+            }
+            Self::Recursion(functions) if functions.iter().all(RustPath::is_drop_glue) => {
+                "link the values by their indices in an array, so that the type does not own itself"
+            }
             Self::Recursion(_) => "use a loop, with an array as its stack if it needs one",
             Self::Facility(facility) => facility.words().2,
             Self::MutableStatic(_) => {

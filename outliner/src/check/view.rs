@@ -4,7 +4,7 @@
 //! library nor to us. A rule that is broken inside hidden functions is blamed on the last visible
 //! call, so that an error names `Vec::push` and not the allocator behind it.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 
 use petgraph::Direction::Incoming;
 use petgraph::graph::NodeIndex;
@@ -29,19 +29,45 @@ pub(super) struct View<'a, 'ctx> {
     pub(super) graph: &'a CallGraph<'ctx>,
     visible: Vec<bool>,
     /// For a hidden function, the nearest rule that it breaks through hidden functions alone.
-    hidden_rules: Vec<Option<Rule>>,
-    pub(super) cycles: Vec<Cycle>,
+    hidden_causes: Vec<Option<Cause>>,
+    cycles: Vec<Cycle>,
+    cycle_indices: HashMap<NodeIndex, usize>,
+}
+
+/// Why a call is refused.
+#[derive(Clone)]
+pub(super) struct Cause {
+    pub(super) rule: Rule,
+    /// The function whose own code breaks the rule.
+    pub(super) origin: NodeIndex,
+    /// Whether the call breaks rules only by dropping values.
+    pub(super) is_drop: bool,
+}
+
+impl Cause {
+    pub(super) fn new(origin: NodeIndex, rule: Rule) -> Self {
+        Self {
+            rule,
+            origin,
+            is_drop: false,
+        }
+    }
 }
 
 impl<'a, 'ctx> View<'a, 'ctx> {
     pub(super) fn new(graph: &'a CallGraph<'ctx>) -> Self {
+        let cycles = recursion::find_cycles(graph);
+        let cycle_indices = (cycles.iter().enumerate())
+            .flat_map(|(index, cycle)| cycle.members.iter().map(move |&node| (node, index)))
+            .collect();
         let mut view = Self {
             graph,
             visible: graph.calls.node_weights().map(is_visible).collect(),
-            hidden_rules: vec![None; graph.calls.node_count()],
-            cycles: recursion::find_cycles(graph),
+            hidden_causes: vec![None; graph.calls.node_count()],
+            cycles,
+            cycle_indices,
         };
-        view.spread_hidden_rules();
+        view.find_hidden_causes();
         view
     }
 
@@ -49,36 +75,65 @@ impl<'a, 'ctx> View<'a, 'ctx> {
         self.visible[node.index()]
     }
 
-    pub(super) fn hidden_rule(&self, node: NodeIndex) -> Option<&Rule> {
-        self.hidden_rules[node.index()].as_ref()
+    pub(super) fn hidden_cause(&self, node: NodeIndex) -> Option<&Cause> {
+        self.hidden_causes[node.index()].as_ref()
     }
 
-    /// The first visible function or kernel that an entry calls.
-    pub(super) fn kernel_of(&self, entry: NodeIndex) -> Option<NodeIndex> {
+    pub(super) fn cycle_of(&self, node: NodeIndex) -> Option<&Cycle> {
+        Some(&self.cycles[*self.cycle_indices.get(&node)?])
+    }
+
+    /// The rule that a cycle breaks, with what the user knows of the way round from `start`.
+    pub(super) fn recursion(&self, cycle: &Cycle, start: NodeIndex) -> Rule {
+        let calls = &self.graph.calls;
+        let functions = (cycle.calls_from(self.graph, start).into_iter())
+            .map(|call| calls.raw_edges()[call.index()].source())
+            .filter(|&node| self.is_visible(node) || self.is_drop_glue(node));
+        Rule::Recursion(functions.map(|node| calls[node].path()).collect())
+    }
+
+    /// The kernels and the visible functions that an entry reaches, the nearest first.
+    pub(super) fn reached_from(&self, entry: NodeIndex) -> impl Iterator<Item = NodeIndex> {
         let calls = &self.graph.calls;
         let mut search = petgraph::visit::Bfs::new(calls, entry);
-        std::iter::from_fn(|| search.next(calls))
-            .find(|&node| self.is_visible(node) || calls[node].kernel.is_some())
+        std::iter::from_fn(move || search.next(calls))
+            .filter(|&node| self.is_visible(node) || calls[node].kernel.is_some())
     }
 
-    fn spread_hidden_rules(&mut self) {
+    fn is_drop_glue(&self, node: NodeIndex) -> bool {
+        self.graph.calls[node].path().is_drop_glue()
+    }
+
+    fn find_hidden_causes(&mut self) {
         let calls = &self.graph.calls;
         let own = calls.node_indices().filter_map(|node| {
             let violation = calls[node].violations.first()?;
-            Some((node, violation.rule.clone()))
+            Some(Cause::new(node, violation.rule.clone()))
         });
         let recursive = (self.cycles.iter())
             .filter(|cycle| !cycle.members.iter().any(|&node| self.is_visible(node)))
-            .map(|cycle| (cycle.members[0], cycle.rule(self.graph, cycle.members[0])));
+            .map(|cycle| Cause::new(cycle.members[0], self.recursion(cycle, cycle.members[0])));
         // Recursion goes first: a type that owns itself also frees memory, which is beside the point.
-        let mut queue: VecDeque<_> = recursive.chain(own).collect();
-        while let Some((node, rule)) = queue.pop_front() {
-            if self.is_visible(node) || self.hidden_rule(node).is_some() {
+        let mut queue: VecDeque<_> = recursive.chain(own).map(|it| (it.origin, it)).collect();
+        // Drops wait, so that a function that allocates and frees is blamed for allocating.
+        let mut drops = VecDeque::new();
+        while let Some((node, mut cause)) = queue.pop_front().or_else(|| drops.pop_front()) {
+            if self.is_visible(node) || self.hidden_cause(node).is_some() {
+                continue;
+            }
+            if !cause.is_drop && self.is_drop_glue(node) {
+                cause.is_drop = true;
+                drops.push_back((node, cause));
                 continue;
             }
             let callers = calls.neighbors_directed(node, Incoming);
-            queue.extend(callers.map(|caller| (caller, rule.clone())));
-            self.hidden_rules[node.index()] = Some(rule);
+            let next = if cause.is_drop {
+                &mut drops
+            } else {
+                &mut queue
+            };
+            next.extend(callers.map(|caller| (caller, cause.clone())));
+            self.hidden_causes[node.index()] = Some(cause);
         }
     }
 }
