@@ -102,6 +102,7 @@ impl<T: Pod + Send + Sync> Argument for T {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Copy + Send + Sync + 'static> Argument for Value<T> {
     type Kind = ByValue<T>;
 
@@ -110,6 +111,7 @@ impl<T: Copy + Send + Sync + 'static> Argument for Value<T> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Copy + Send + Sync + 'static> Argument for &Buffer<T> {
     type Kind = Read<T>;
 
@@ -118,6 +120,7 @@ impl<T: Copy + Send + Sync + 'static> Argument for &Buffer<T> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Copy + Send + Sync + 'static> Argument for &mut Buffer<T> {
     type Kind = OwnElement<T>;
 

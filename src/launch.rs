@@ -46,7 +46,10 @@ impl Queue {
     where
         R: LaunchRange,
         A: Arguments,
-        F: for<'k> Fn(R::Item, <A::Kind as Kind>::View<'k>) -> T + KernelCaptures + 'static,
+        // rustc words the errors for two of these bounds itself, but quotes their lines.
+        F: for<'k> Fn(R::Item, View<'k, A>) -> T, // a `#[sycl_kernel]` that takes these arguments
+        F: KernelCaptures,
+        F: 'static, // capture no reference: pass a `&Buffer` among the arguments
         T: KernelToken,
     {
         let mut buffers = Vec::new();
@@ -69,6 +72,9 @@ impl Queue {
         Ok(Event { raw })
     }
 }
+
+/// What a kernel gets for these arguments.
+type View<'k, A> = <<A as Arguments>::Kind as Kind>::View<'k>;
 
 /// A launch's block of values.
 struct Values<F, K: Kind> {

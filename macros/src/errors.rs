@@ -3,6 +3,8 @@
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 
+use crate::compile;
+
 #[derive(Default)]
 pub(crate) struct Errors(Vec<syn::Error>);
 
@@ -18,13 +20,16 @@ impl Errors {
         self.0.push(error);
     }
 
-    pub(crate) fn count(&self) -> usize {
-        self.0.len()
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 }
 
 impl ToTokens for Errors {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        tokens.extend(self.0.iter().map(syn::Error::to_compile_error));
+        // The second pass goes on without them, so that the same build reports the outliner's too.
+        if !compile::is_second_pass() {
+            tokens.extend(self.0.iter().map(syn::Error::to_compile_error));
+        }
     }
 }

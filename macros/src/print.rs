@@ -15,14 +15,15 @@ pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
     // The device evaluates the arguments. The closure captures their values, and the variables that
     // the format string names.
     let (mut names, mut values) = (Vec::new(), Vec::new());
-    for argument in arguments.iter_mut().skip(1) {
+    for (position, argument) in arguments.iter_mut().enumerate().skip(1) {
         let value = match argument {
             Expr::Assign(named) => &mut *named.right,
             value => value,
         };
         // A literal can stay with the host, so it may be a string.
         if !matches!(value, Expr::Lit(_)) {
-            let name = format_ident!("argument{}", names.len(), span = Span::mixed_site());
+            // An error about the argument's type shows this name.
+            let name = format_ident!("argument_{position}", span = Span::mixed_site());
             values.push(std::mem::replace(value, syn::parse_quote!(#name)));
             names.push(name);
         }

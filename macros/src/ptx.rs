@@ -87,10 +87,9 @@ impl Parse for Operand {
             "out" => (false, true),
             "inout" => (true, true),
             _ => {
-                return Err(syn::Error::new(
-                    direction.span(),
-                    "expected `in`, `out` or `inout`",
-                ));
+                let message = "expected `in`, `out` or `inout`\n\
+                    help: write an operand as in `inout(u32) x`";
+                return Err(syn::Error::new(direction.span(), message));
             }
         };
         let parenthesized;
@@ -144,12 +143,16 @@ fn translate(
                 };
                 let number = operand.and_then(&number);
                 let number =
-                    number.ok_or_else(|| error("this names an operand that is not given"))?;
+                    number.ok_or_else(|| error("this names an operand that is not given\nhelp: add it after the lines; they count from 0"))?;
                 translated += &format!("${{{number}}}");
             }
             '$' => translated += "$$",
             ' '..='~' | '\n' | '\t' => translated.push(letter),
-            _ => return Err(error("PTX is printable ASCII")),
+            _ => {
+                return Err(error(
+                    "PTX is printable ASCII\nhelp: remove the other characters",
+                ));
+            }
         }
     }
     Ok(translated)

@@ -2,7 +2,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use unisycl_abi::image::Position;
 
 /// Where a span starts.
@@ -22,16 +22,21 @@ pub(crate) fn hash(tokens: &TokenStream, at: Span) -> u64 {
     hasher.finish()
 }
 
-/// The span of every token and delimiter, in order.
-pub(crate) fn spans(tokens: TokenStream) -> Vec<Span> {
+/// Every token in order, with an empty group in the place of each delimiter.
+pub(crate) fn leaves(tokens: TokenStream) -> Vec<TokenTree> {
+    let delimiter = |span| {
+        let mut empty = Group::new(Delimiter::Parenthesis, TokenStream::new());
+        empty.set_span(span);
+        vec![empty.into()]
+    };
     let of_tree = |tree| match tree {
         TokenTree::Group(group) => [
-            vec![group.span_open()],
-            spans(group.stream()),
-            vec![group.span_close()],
+            delimiter(group.span_open()),
+            leaves(group.stream()),
+            delimiter(group.span_close()),
         ]
         .concat(),
-        leaf => vec![leaf.span()],
+        leaf => vec![leaf],
     };
     tokens.into_iter().flat_map(of_tree).collect()
 }

@@ -57,6 +57,10 @@ enum Payload {
     LateError(String),
 }
 
+pub(crate) fn is_second_pass() -> bool {
+    env::var_os(GUARD).is_some()
+}
+
 /// The item for the start of the body of `function`, whose other attributes have yet to expand.
 pub(crate) fn embed(function: TokenStream, attributes: &[Attribute]) -> TokenStream {
     let contents = match env::var_os(GUARD) {

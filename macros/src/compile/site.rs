@@ -9,8 +9,9 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::{self, Path, PathBuf};
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Span, TokenStream, TokenTree};
 use serde::{Deserialize, Serialize};
+use unisycl_abi::image::Position;
 use unisycl_outliner::{Diagnostic, SourcePoint};
 
 use crate::tokens;
@@ -27,7 +28,7 @@ impl Site {
     pub(super) fn of(function: TokenStream) -> Self {
         let token_hash = tokens::hash(&function, Span::call_site());
         let mut lines = BTreeMap::<_, BTreeSet<_>>::new();
-        for position in tokens::spans(function).into_iter().map(tokens::position) {
+        for position in tokens::leaves(function).iter().map(start) {
             lines
                 .entry(position.file)
                 .or_default()
@@ -72,10 +73,10 @@ pub(super) fn underline(
     function: TokenStream,
     diagnostics: impl Iterator<Item = Diagnostic>,
 ) -> TokenStream {
-    let spans = tokens::spans(function);
-    let positions: Vec<_> = spans.iter().copied().map(tokens::position).collect();
+    let leaves = tokens::leaves(function);
+    let positions: Vec<_> = leaves.iter().map(start).collect();
     let nearest = |anchor: &SourcePoint| {
-        (0..spans.len())
+        (0..leaves.len())
             .filter(|&index| positions[index].line == anchor.position.line)
             .filter(|&index| is_in(anchor, positions[index].file.as_ref()))
             .min_by_key(|&index| positions[index].column.abs_diff(anchor.position.column))
@@ -84,11 +85,33 @@ pub(super) fn underline(
         .map(|it| (it.anchors.iter().find_map(nearest), it.text))
         .collect();
     errors.sort_by_key(|(index, _)| *index);
-    let error = |(index, text): (Option<usize>, String)| {
-        syn::Error::new(index.map_or_else(Span::call_site, |it| spans[it]), text)
-            .into_compile_error()
+    let error = |(index, text): (Option<usize>, String)| match index {
+        Some(index) => syn::Error::new_spanned(phrase(&leaves[index..]), text),
+        None => syn::Error::new(Span::call_site(), text),
     };
-    errors.into_iter().map(error).collect()
+    (errors.into_iter().map(error))
+        .flat_map(syn::Error::into_compile_error)
+        .collect()
+}
+
+/// The first token, or all of the path or the closure's head that it starts.
+fn phrase(leaves: &[TokenTree]) -> TokenStream {
+    let is = |index: usize, wanted: char| matches!(leaves.get(index), Some(TokenTree::Punct(it)) if it.as_char() == wanted);
+    let is_name = |index: usize| matches!(leaves.get(index), Some(TokenTree::Ident(_)));
+    let mut last = 0;
+    while is(last + 1, ':') && is(last + 2, ':') && is_name(last + 3) {
+        last += 3;
+    }
+    if is_name(0) && is(last + 1, '!') && !is(last + 2, '=') {
+        last += 1;
+    } else if is(0, '|') {
+        last = (1..leaves.len()).find(|&index| is(index, '|')).unwrap_or(0);
+    }
+    leaves[..=last].iter().cloned().collect()
+}
+
+fn start(leaf: &TokenTree) -> Position {
+    tokens::position(leaf.span())
 }
 
 fn is_in(point: &SourcePoint, file: &Path) -> bool {

@@ -2,29 +2,30 @@
 //!
 //! It searches tokens and not syntax, so it also sees into the arguments of any macro.
 
-use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Expr, ExprClosure, Item, Token};
+use syn::{Attribute, Expr, ExprClosure, Item, Pat, Token, parse_quote};
 
 use crate::errors::Errors;
 use crate::kernel::expand_closure;
 use crate::tokens;
 
-pub(super) struct Rewriter<'a> {
+pub(super) struct Rewriter {
     function: String,
     closures: usize,
-    errors: &'a mut Errors,
+    /// How many replacements it has made.
+    edits: usize,
 }
 
-impl<'a> Rewriter<'a> {
-    pub(super) fn new(function: String, errors: &'a mut Errors) -> Self {
+impl Rewriter {
+    pub(super) fn new(function: String) -> Self {
         Self {
             function,
             closures: 0,
-            errors,
+            edits: 0,
         }
     }
 
@@ -33,6 +34,7 @@ impl<'a> Rewriter<'a> {
             let (mut output, mut is_launch) = (TokenStream::new(), false);
             while !input.is_empty() {
                 if let Some(replacement) = self.marked(input) {
+                    self.edits += 1;
                     output.extend(replacement);
                     continue;
                 }
@@ -52,11 +54,11 @@ impl<'a> Rewriter<'a> {
     }
 
     fn rewrite_group(&mut self, group: Group, is_launch: bool) -> Group {
-        let before = (self.closures, self.errors.count());
-        let marked = is_launch.then(|| self.mark_forgotten(&group)).flatten();
-        let stream = self.rewrite(marked.unwrap_or_else(|| group.stream()));
+        let before = self.edits;
+        let repaired = is_launch.then(|| self.repair_launch(&group)).flatten();
+        let stream = repaired.unwrap_or_else(|| self.rewrite(group.stream()));
         // A group that is built anew loses the separate spans of its delimiters.
-        if (self.closures, self.errors.count()) == before {
+        if self.edits == before {
             return group;
         }
         let mut rewritten = Group::new(group.delimiter(), stream);
@@ -73,9 +75,7 @@ impl<'a> Rewriter<'a> {
         }
         let ahead = input.fork();
         let mut attributes = ahead.call(Attribute::parse_outer).ok()?;
-        let index = attributes
-            .iter()
-            .position(|it| tokens::names(it.path(), "sycl_kernel"))?;
+        let index = kernel_attribute(&attributes)?;
         if ahead.fork().parse::<Item>().is_ok() {
             return None;
         }
@@ -83,23 +83,34 @@ impl<'a> Rewriter<'a> {
         input.advance_to(&ahead);
 
         let Ok(mut closure) = ahead.parse::<ExprClosure>() else {
-            self.errors.report(
+            let mut errors = Errors::default();
+            errors.report(
                 attribute,
                 "`#[sycl_kernel]` goes on a closure or a function",
                 "put it just before the closure's `move` or `|`",
             );
-            return Some(quote!(#(#attributes)*));
+            let expression = ahead.parse::<Expr>().ok();
+            expression.as_ref().inspect(|_| input.advance_to(&ahead));
+            return Some(quote!({ #errors #expression }));
         };
         input.advance_to(&ahead);
         closure.attrs = attributes;
-        let name = format!("{}::{{closure#{}}}", self.function, self.closures);
-        self.closures += 1;
-        Some(expand_closure(&attribute, closure, name, self.errors))
+        Some(expand_closure(
+            &attribute,
+            closure,
+            self.next_name(),
+            Errors::default(),
+        ))
     }
 
-    /// Reports an unmarked closure in the arguments of a launch, and returns them with it marked.
-    /// rustc would complain of the number of its parameters, which are not yet folded.
-    fn mark_forgotten(&mut self, arguments: &Group) -> Option<TokenStream> {
+    fn next_name(&mut self) -> String {
+        self.closures += 1;
+        format!("{}::{{closure#{}}}", self.function, self.closures - 1)
+    }
+
+    /// Rewrites the arguments of a launch whose closure is unmarked, or does not fit its tuple. rustc
+    /// would complain of the parameters as we fold them.
+    fn repair_launch(&mut self, arguments: &Group) -> Option<TokenStream> {
         if arguments.delimiter() != Delimiter::Parenthesis {
             return None;
         }
@@ -108,20 +119,39 @@ impl<'a> Rewriter<'a> {
         let [range, Expr::Tuple(tuple), Expr::Closure(closure)] = &list[..] else {
             return None;
         };
-        let is_marked = closure
-            .attrs
-            .iter()
-            .any(|it| tokens::names(it.path(), "sycl_kernel"));
-        if is_marked || closure.inputs.len() != tuple.elems.len() + 1 {
+        let is_marked = kernel_attribute(&closure.attrs).is_some();
+        let (taken, given) = (closure.inputs.len(), tuple.elems.len() + 1);
+        if is_marked == (taken == given) {
             return None;
         }
+
+        self.edits += 1;
+        let others = self.rewrite(quote!(#range, #tuple));
+        let name = self.next_name();
         let head = [closure.inputs_begin, closure.inputs_end].map(ToTokens::into_token_stream);
-        self.errors.report(
-            TokenStream::from_iter(head),
-            "this closure is launched, but is not a kernel",
-            "put `#[sycl_kernel]` before it",
-        );
-        let attribute = Ident::new("sycl_kernel", closure.inputs_begin.span);
-        Some(quote!(#range, #tuple, #[::unisycl::#attribute] #closure))
+        let (head, mut errors) = (TokenStream::from_iter(head), Errors::default());
+        let mut closure = closure.clone();
+        if is_marked {
+            let plural = if taken == 1 { "" } else { "s" };
+            errors.report(
+                head,
+                &format!("kernel `{name}` has {taken} parameter{plural}, but needs {given}"),
+                "take the work-item first, and then one parameter for each argument of the launch",
+            );
+            closure.inputs = (0..given).map(|_| -> Pat { parse_quote!(_) }).collect();
+            *closure.body = parse_quote!({});
+        } else {
+            let problem = "this closure is launched, but is not a kernel";
+            errors.report(head, problem, "put `#[sycl_kernel]` before it");
+            closure.attrs.push(parse_quote!(#[::unisycl::sycl_kernel]));
+        }
+        let index = kernel_attribute(&closure.attrs)?;
+        let attribute = closure.attrs.remove(index);
+        let kernel = expand_closure(&attribute, closure, name, errors);
+        Some(quote!(#others, #kernel))
     }
+}
+
+fn kernel_attribute(attributes: &[Attribute]) -> Option<usize> {
+    (attributes.iter()).position(|it| tokens::names(it.path(), "sycl_kernel"))
 }

@@ -22,7 +22,7 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
             "`#[sycl_host]` goes on a function with a body\n\
              help: put it on each function that has a `#[sycl_kernel]` closure",
         ));
-        let item = Rewriter::new(String::new(), &mut errors).rewrite(item);
+        let item = Rewriter::new(String::new()).rewrite(item);
         return quote!(#errors #item);
     };
 
@@ -56,7 +56,7 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
         .iter()
         .map(ToTokens::to_token_stream)
         .collect();
-    let statements = Rewriter::new(name, &mut errors).rewrite(statements);
+    let statements = Rewriter::new(name).rewrite(statements);
     let image = compile::embed(item, &function.attrs);
     let body = syn::Expr::Verbatim(quote!(#image #statements));
     function.block.stmts = vec![syn::Stmt::Expr(body, None)];

@@ -1,22 +1,25 @@
 //! Kernels that are closures. `#[sycl_host]` finds them, since rustc would not expand them.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::{Attribute, ExprClosure, Meta, Pat};
+use syn::{Attribute, ExprClosure, Meta, Pat, Token};
 
 use super::{
-    Kernel, Options, Parameter, refuse, refuse_async, refuse_more_attributes, refuse_result,
+    Kernel, Options, Parameter, checked_body, refuse, refuse_async, refuse_more_attributes,
+    refuse_result, result,
 };
 use crate::errors::Errors;
+use crate::tokens;
 
-/// `attribute` is the `#[sycl_kernel]`, which is no longer among the closure's own.
+/// `attribute` is the `#[sycl_kernel]`, which is no longer among the closure's own. `errors` are
+/// those that its launch shows.
 pub(crate) fn expand_closure(
     attribute: &Attribute,
     mut closure: ExprClosure,
     name: String,
-    errors: &mut Errors,
+    mut errors: Errors,
 ) -> TokenStream {
-    let errors_before = errors.count();
+    let errors = &mut errors;
     let options = match &attribute.meta {
         Meta::Path(_) => TokenStream::new(),
         Meta::List(list) => list.tokens.clone(),
@@ -45,20 +48,25 @@ pub(crate) fn expand_closure(
     let parameters = closure.inputs.iter().map(parameter).collect();
     let span = closure.inputs_begin.span;
     let kernel = Kernel::new(name, span, &source, options, parameters, errors);
-    let run = if errors.count() == errors_before {
-        kernel.run(&closure.body)
-    } else {
-        kernel.run(quote!({}))
-    };
+    let can_compile = closure.asyncness.is_none() && result(&closure.output).is_none();
+    // A closure without `move` is refused if it captures anything. Moving into the inner one makes it
+    // borrow only what is `Copy`, so that rustc suggests `move` only where that would be enough.
+    let inner_capture = closure.capture.is_none().then(<Token![move]>::default);
+    let run = kernel.run(
+        inner_capture,
+        checked_body(&closure.body, can_compile, errors),
+    );
 
     let ExprClosure { attrs, capture, .. } = &closure;
     let (path, parameters) = (attribute.path(), kernel.parameters(&quote!(_)));
-    let body = quote!({
+    // rustc gives a closure the span from its head to the end of its body, if both are the user's.
+    let last = tokens::leaves(closure.body.to_token_stream()).pop();
+    let uses = quote! {
         // This is the one use of the user's import, and checks that there is one.
         #[allow(unused_imports)]
         use #path as _;
-        #run
-    });
+    };
+    let body = quote_spanned!(last.map_or(Span::call_site(), |it| it.span())=> { #uses #run });
     // rustc's errors about captures point at the head, and offer to add `move` only to user code.
     let end = closure.inputs_end;
     quote_spanned!(span=> #(#attrs)* #capture |#parameters #end #body)

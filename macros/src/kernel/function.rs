@@ -3,10 +3,11 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
-use syn::{FnArg, ItemFn, Signature};
+use syn::{ExprClosure, FnArg, ItemFn, Signature};
 
 use super::{
-    Kernel, Options, Parameter, refuse, refuse_async, refuse_more_attributes, refuse_result,
+    Kernel, Options, Parameter, checked_body, refuse, refuse_async, refuse_more_attributes,
+    refuse_result, result,
 };
 use crate::compile;
 use crate::errors::Errors;
@@ -14,12 +15,7 @@ use crate::errors::Errors;
 pub(crate) fn expand_function(options: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     let Ok(mut function) = syn::parse2::<ItemFn>(item.clone()) else {
-        errors.push(syn::Error::new(
-            Span::call_site(),
-            "`#[sycl_kernel]` goes on a function with a body, or on a closure\n\
-             help: remove it; types and helper functions need no attribute to be used in a kernel",
-        ));
-        return quote!(#errors #item);
+        return refuse_item(item);
     };
 
     let name = function.sig.ident.unraw().to_string();
@@ -30,10 +26,11 @@ pub(crate) fn expand_function(options: TokenStream, item: TokenStream) -> TokenS
     let span = function.sig.ident.span();
     let kernel = Kernel::new(name, span, &source, options, parameters, &mut errors);
 
-    let run = match errors.count() {
-        0 => kernel.run(&function.block),
-        _ => kernel.run(quote!({})),
-    };
+    let signature = &function.sig;
+    let can_compile = signature.asyncness.is_none()
+        && signature.receiver().is_none()
+        && result(&signature.output).is_none();
+    let run = kernel.run(None, checked_body(&function.block, can_compile, &errors));
     let image = compile::embed(item, &function.attrs);
     let (parameters, token) = (kernel.parameters(&quote!(impl Sized)), kernel.token_type());
     let Signature {
@@ -49,11 +46,26 @@ pub(crate) fn expand_function(options: TokenStream, item: TokenStream) -> TokenS
     function
         .attrs
         .push(syn::parse_quote!(#[allow(clippy::type_complexity)]));
-    errors
-        .into_token_stream()
-        .into_iter()
-        .chain(function.into_token_stream())
-        .collect()
+    function.into_token_stream()
+}
+
+fn refuse_item(item: TokenStream) -> TokenStream {
+    let mut errors = Errors::default();
+    // rustc has refused the attribute here, but expands it all the same, to an expression.
+    if syn::parse2::<ExprClosure>(item.clone()).is_ok() {
+        errors.push(syn::Error::new(
+            Span::call_site(),
+            "this kernel is a closure, and the function around it has no `#[sycl_host]`\n\
+             help: put `#[sycl_host]` on that function",
+        ));
+        return quote!({ #errors });
+    }
+    errors.push(syn::Error::new(
+        Span::call_site(),
+        "`#[sycl_kernel]` goes on a function with a body, or on a closure\n\
+         help: remove it; types and helper functions need no attribute to be used in a kernel",
+    ));
+    quote!(#errors #item)
 }
 
 fn check_signature(signature: &Signature, name: &str, errors: &mut Errors) -> Vec<Parameter> {

@@ -3,15 +3,17 @@
 //! Both become a callable that takes the item and one tuple of the other parameters, so that a
 //! single bound on `parallel_for` fits every kernel. It returns a token that carries its hash.
 //!
-//! A kernel with errors expands to an empty one of the same shape, so that its launches add none.
+//! A kernel with errors keeps its shape, so that its launches add none, and loses its body only if
+//! that cannot compile in the shape. The errors go inside it, where they also silence rustc's
+//! warnings about what is then unused.
 
 mod closure;
 mod function;
 mod options;
 
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote};
-use syn::{Pat, Type};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::{Pat, Token, Type};
 use unisycl_abi::descriptor::MAX_ARGUMENTS;
 
 pub(crate) use self::closure::expand_closure;
@@ -96,7 +98,7 @@ impl Kernel {
 
     /// The statements that tell the outliner about the kernel, run `body` and give the token. The
     /// closure lets `return` in the body go on meaning what it did.
-    fn run(&self, body: impl ToTokens) -> TokenStream {
+    fn run(&self, capture: Option<Token![move]>, body: impl ToTokens) -> TokenStream {
         let (name, hash, float_mode) = (&self.name, self.hash, self.options.float_mode());
         let position = tokens::position(self.span);
         let (file, line, column) = (
@@ -106,6 +108,7 @@ impl Kernel {
         );
         let names: Vec<_> = self.arguments.iter().map(Parameter::name).collect();
         let parameters = names.join(",");
+        let closure = quote_spanned!(Span::call_site().located_at(self.span)=> #capture || #body);
         quote! {
             ::unisycl::__private::__unisycl_kernel::<#hash>(const {
                 &::unisycl::__private::Attributes {
@@ -117,7 +120,7 @@ impl Kernel {
                     parameters: ::unisycl::__private::RawStr::new(#parameters),
                 }
             });
-            ::unisycl::__private::__unisycl_kernel_body::<#hash, _>(|| #body)
+            ::unisycl::__private::__unisycl_kernel_body::<#hash, _>(#closure)
         }
     }
 }
@@ -149,6 +152,15 @@ impl ToTokens for Parameter {
     }
 }
 
+/// What a kernel runs: its own body if it has no errors, and else those and what is left of it.
+fn checked_body(body: impl ToTokens, can_compile: bool, errors: &Errors) -> TokenStream {
+    if errors.is_empty() {
+        return body.into_token_stream();
+    }
+    let body = can_compile.then_some(body);
+    quote!({ let () = { #errors }; #body })
+}
+
 /// Reports what a kernel may not be, if it is.
 fn refuse(errors: &mut Errors, token: Option<impl ToTokens>, name: &str, what: &str, help: &str) {
     if let Some(token) = token {
@@ -156,25 +168,23 @@ fn refuse(errors: &mut Errors, token: Option<impl ToTokens>, name: &str, what: &
     }
 }
 
-fn refuse_async(errors: &mut Errors, token: Option<syn::Token![async]>, name: &str) {
+fn refuse_async(errors: &mut Errors, token: Option<Token![async]>, name: &str) {
     let help = "remove `async`; the launch itself does not block";
     refuse(errors, token, name, "be `async`", help);
 }
 
 fn refuse_result(errors: &mut Errors, output: &syn::ReturnType, name: &str) {
-    let result = match output {
-        syn::ReturnType::Type(_, ty) => Some(ty),
-        syn::ReturnType::Default => None,
-    };
-    let is_unit = |ty: &Type| matches!(ty, Type::Tuple(tuple) if tuple.elems.is_empty());
     let help = "take a `&mut` parameter, pass it a `&mut Buffer`, and write the value there";
-    refuse(
-        errors,
-        result.filter(|ty| !is_unit(ty)),
-        name,
-        "return a value",
-        help,
-    );
+    refuse(errors, result(output), name, "return a value", help);
+}
+
+/// The declared result, unless it is `()`.
+fn result(output: &syn::ReturnType) -> Option<&Type> {
+    let is_unit = |ty: &Type| matches!(ty, Type::Tuple(tuple) if tuple.elems.is_empty());
+    match output {
+        syn::ReturnType::Type(_, ty) if !is_unit(ty) => Some(ty),
+        _ => None,
+    }
 }
 
 /// Removes further attributes of ours, which would expand the kernel again.

@@ -8,6 +8,8 @@ use unisycl_abi::descriptor::FloatMode;
 
 use crate::errors::Errors;
 
+const OPTIONS: &str = "the options are `fp_contract` and `fast_math`";
+
 #[derive(Default)]
 pub(super) struct Options {
     float_mode: FloatMode,
@@ -18,7 +20,10 @@ impl Options {
         let mut options = Self::default();
         match Punctuated::<Meta, Token![,]>::parse_terminated.parse2(tokens) {
             Ok(list) => list.iter().for_each(|option| options.add(option, errors)),
-            Err(error) => errors.push(error),
+            Err(error) => errors.push(syn::Error::new(
+                error.span(),
+                format!("expected an option\nhelp: {OPTIONS}"),
+            )),
         }
         options
     }
@@ -38,8 +43,11 @@ impl Options {
             "fp_contract" => FloatMode::Contract,
             "fast_math" => FloatMode::Fast,
             _ => {
-                let help = "the options are `fp_contract` and `fast_math`";
-                return errors.report(option.path(), "`#[sycl_kernel]` has no such option", help);
+                return errors.report(
+                    option.path(),
+                    "`#[sycl_kernel]` has no such option",
+                    OPTIONS,
+                );
             }
         };
         if !matches!(option, Meta::Path(_)) {
