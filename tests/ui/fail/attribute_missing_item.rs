@@ -1,0 +1,12 @@
+use unisycl::prelude::*;
+
+#[sycl_kernel]
+fn step(x: &mut u32) {
+    *x = 1;
+}
+
+fn main() -> unisycl::Result<()> {
+    let queue = Queue::new(&Device::select()?)?;
+    queue.parallel_for(1, (&mut queue.zeroed::<u32>(1)?,), step)?;
+    Ok(())
+}

@@ -1,0 +1,12 @@
+use unisycl::prelude::*;
+
+#[sycl_kernel]
+fn step(_: Item, x: &mut u32) {
+    *x = unsafe { std::arch::x86_64::_rdtsc() } as u32;
+}
+
+fn main() -> unisycl::Result<()> {
+    let queue = Queue::new(&Device::select()?)?;
+    queue.parallel_for(1, (&mut queue.zeroed(1)?,), step)?;
+    Ok(())
+}

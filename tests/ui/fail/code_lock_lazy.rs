@@ -1,0 +1,16 @@
+use std::sync::LazyLock;
+
+use unisycl::prelude::*;
+
+static SEED: LazyLock<u32> = LazyLock::new(|| 7);
+
+#[sycl_kernel]
+fn step(_: Item, x: &mut u32) {
+    *x = *SEED;
+}
+
+fn main() -> unisycl::Result<()> {
+    let queue = Queue::new(&Device::select()?)?;
+    queue.parallel_for(1, (&mut queue.zeroed(1)?,), step)?;
+    Ok(())
+}

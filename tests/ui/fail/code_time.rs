@@ -1,0 +1,15 @@
+use std::time::Instant;
+
+use unisycl::prelude::*;
+
+#[sycl_kernel]
+fn step(_: Item, x: &mut u32) {
+    let start = Instant::now();
+    *x = start.elapsed().subsec_nanos();
+}
+
+fn main() -> unisycl::Result<()> {
+    let queue = Queue::new(&Device::select()?)?;
+    queue.parallel_for(1, (&mut queue.zeroed(1)?,), step)?;
+    Ok(())
+}

@@ -1,0 +1,10 @@
+use unisycl::prelude::*;
+
+#[sycl_host]
+fn main() -> unisycl::Result<()> {
+    let queue = Queue::new(&Device::select()?)?;
+    let mut x = queue.zeroed::<u32>(1)?;
+    let name = "kernel";
+    queue.parallel_for(1, (&mut x,), #[sycl_kernel] move |_, x| *x = name.len() as u32)?;
+    Ok(())
+}

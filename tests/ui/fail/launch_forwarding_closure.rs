@@ -1,0 +1,14 @@
+use unisycl::prelude::*;
+
+#[sycl_kernel]
+fn clear(_: Item, x: &mut u32) {
+    *x = 0;
+}
+
+fn main() -> unisycl::Result<()> {
+    let queue = Queue::new(&Device::select()?)?;
+    queue.parallel_for(1, (&mut queue.zeroed(1)?,), |item, arguments| {
+        clear(item, arguments)
+    })?;
+    Ok(())
+}

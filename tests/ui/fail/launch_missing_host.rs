@@ -1,0 +1,8 @@
+use unisycl::prelude::*;
+
+fn main() -> unisycl::Result<()> {
+    let queue = Queue::new(&Device::select()?)?;
+    let mut x = queue.zeroed::<u32>(1)?;
+    queue.parallel_for(1, (&mut x,), #[sycl_kernel] |_, x| *x = 0)?;
+    Ok(())
+}

@@ -1,0 +1,13 @@
+use unisycl::prelude::*;
+
+#[sycl_kernel]
+fn step(_: Item, x: &mut u32) {
+    unisycl::println!("{} {}", *x);
+    unisycl::println!("{missing}");
+}
+
+fn main() -> unisycl::Result<()> {
+    let queue = Queue::new(&Device::select()?)?;
+    queue.parallel_for(1, (&mut queue.zeroed(1)?,), step)?;
+    Ok(())
+}
