@@ -14,7 +14,7 @@ pub(super) enum Known {
     Constant(bool),
     /// It does nothing on a device.
     Nothing,
-    /// The named intrinsic, which has the same signature, takes its place.
+    /// The named intrinsic or library routine, which has the same signature, takes its place.
     Replaced(&'static str),
     /// It starts a panic.
     Panic(PanicKind),
@@ -73,6 +73,14 @@ pub(super) fn function(path: &RustPath) -> Option<Known> {
         _ if plain.starts_with("std_detect::") && plain.contains("::__is_feature_detected::") => {
             Known::Constant(false)
         }
+        // std composes these from other functions, and so overflows early and misses the ULP bounds.
+        "f32::asinh" => Known::Replaced("asinhf"),
+        "f32::acosh" => Known::Replaced("acoshf"),
+        "f32::atanh" => Known::Replaced("atanhf"),
+        "f64::asinh" => Known::Replaced("asinh"),
+        "f64::acosh" => Known::Replaced("acosh"),
+        "f64::atanh" => Known::Replaced("atanh"),
+
         _ if plain.starts_with("libm::") => Known::Replaced(libm_intrinsic(path)?),
         _ => Known::Forbidden(Rule::Facility(facility(path)?)),
     };
