@@ -14,8 +14,8 @@ const JIT_ERROR_LOG_BUFFER: c_uint = 5;
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn cuModuleLoadData(module: Out<'_, Handle>, image: *const c_char) -> Status {
-    // SAFETY: the caller gives a C string.
     with_context("cuModuleLoadData", |context| {
+        // SAFETY: the caller gives a C string.
         give(module, || unsafe { load(context, image) })
     })
 }

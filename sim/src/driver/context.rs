@@ -88,7 +88,8 @@ pub(crate) struct ContextStack {
 }
 
 thread_local! {
-    static STACK: Cell<ContextStack> = const { Cell::new(ContextStack { devices: [0; 63], len: 0 }) };
+    static STACK: Cell<ContextStack> =
+        const { Cell::new(ContextStack { devices: [0; 63], len: 0 }) };
 }
 
 impl ContextStack {

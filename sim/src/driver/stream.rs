@@ -13,6 +13,7 @@ use std::time::Instant;
 use parking_lot::Mutex;
 
 use super::{Context, Function, Owned, Result, Status};
+use crate::address::DEVICE_MEMORY;
 use crate::exec::Shape;
 use crate::memory::{Allocation, Miss};
 
@@ -110,7 +111,7 @@ impl Region {
                 size,
                 _allocation: None,
             }),
-            _ if address >= crate::address::DEVICE_MEMORY => {
+            _ if address >= DEVICE_MEMORY => {
                 Err(Status::InvalidValue.because("the host pointer is a device address"))
             }
             _ => Self::device(context, address, size),

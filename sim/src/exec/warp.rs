@@ -19,7 +19,7 @@ pub(super) fn release(lanes: &mut [Thread<'_>]) -> Result<(), Blame> {
             continue;
         };
         if collective.kind == CollectiveKind::ActiveMask {
-            // PTX promises no convergence. The lanes that got here in the same round count as active.
+            // PTX promises no convergence. Those that got here in the same round are active.
             let active = mask(
                 lanes,
                 |other| matches!(other.state, State::AtCollective(at) if ptr::eq(at, collective)),

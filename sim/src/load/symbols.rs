@@ -68,6 +68,15 @@ impl<'a> Symbols<'a> {
             }
             symbols.insert(function.name, symbol, function.line)?;
         }
+        for &ast::Alias {
+            line,
+            name,
+            function,
+        } in &module.aliases
+        {
+            let symbol = symbols.get(function).map_err(|error| error.at(line))?;
+            symbols.insert(name, symbol, line)?;
+        }
         for variable in &module.variables {
             let symbol = match variable.space {
                 _ if is_dynamic(variable) => symbols.shared_symbol(0),

@@ -6,6 +6,7 @@ pub(crate) struct Module<'a> {
     pub(crate) target: Target,
     pub(crate) variables: Vec<Variable<'a>>,
     pub(crate) functions: Vec<Function<'a>>,
+    pub(crate) aliases: Vec<Alias<'a>>,
     /// The source files that `.loc` refers to, with their numbers.
     pub(crate) files: Vec<(u32, &'a str)>,
 }
@@ -59,6 +60,13 @@ pub(crate) struct Function<'a> {
     pub(crate) required_block: Option<[u32; 3]>,
     /// A prototype has none.
     pub(crate) body: Option<Vec<Statement<'a>>>,
+}
+
+/// Another name for a function.
+pub(crate) struct Alias<'a> {
+    pub(crate) line: u32,
+    pub(crate) name: &'a str,
+    pub(crate) function: &'a str,
 }
 
 pub(crate) enum Statement<'a> {

@@ -1,6 +1,6 @@
 //! Parses a module's header and declarations, by recursive descent.
 
-use super::ast::{Function, Initializer, Module, Target, Variable};
+use super::ast::{Alias, Function, Initializer, Module, Target, Variable};
 use super::lexer::Token;
 use super::parser::Parser;
 use super::{Error, Space, Version, invalid};
@@ -11,6 +11,7 @@ pub(crate) fn parse(text: &str) -> Result<Module<'_>, Error> {
         target: parser.header()?,
         variables: Vec::new(),
         functions: Vec::new(),
+        aliases: Vec::new(),
         files: Vec::new(),
     };
     while parser.peek() != Token::End {
@@ -67,6 +68,7 @@ impl<'a> Parser<'a> {
                 });
                 self.expect(Token::Punct(';'))?;
             }
+            Token::Dotted("alias") => module.aliases.push(self.alias()?),
             Token::Dotted("file") => module.files.push(self.file()?),
             Token::Dotted("pragma") => _ = self.pragma()?,
             // Sections hold only DWARF.
@@ -76,6 +78,19 @@ impl<'a> Parser<'a> {
             _ => return Err(self.unexpected("a declaration")),
         }
         Ok(())
+    }
+
+    fn alias(&mut self) -> Result<Alias<'a>, Error> {
+        let line = self.line();
+        self.advance();
+        match self.separated(';', Self::name)?[..] {
+            [name, function] => Ok(Alias {
+                line,
+                name,
+                function,
+            }),
+            _ => Err(invalid!(".alias takes two names").at(line)),
+        }
     }
 
     fn file(&mut self) -> Result<(u32, &'a str), Error> {

@@ -5,7 +5,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Decoder, FLOATS, HALVES, Result};
+use super::{Decoder, FLOATS, HALVES, Result, on_each_half};
 use crate::number::{Format, Operation, Round};
 use crate::program::{Op, Scalar};
 use crate::ptx::{Type, Version, invalid};
@@ -259,10 +259,4 @@ impl Float {
         }
         d.compute_boxed(ty, &[ty; 3][..arity], function)
     }
-}
-
-pub(super) fn on_each_half(function: Scalar) -> Scalar {
-    Box::new(move |a, b, c| {
-        function(a >> 16, b >> 16, c >> 16) << 16 | function(a & 0xFFFF, b & 0xFFFF, c & 0xFFFF)
-    })
 }

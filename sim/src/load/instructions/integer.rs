@@ -1,6 +1,6 @@
 //! Integer arithmetic, with and without the carry flag.
 
-use super::{Decoder, INTEGERS, LONG_INTEGERS, Result};
+use super::{Decoder, INTEGERS, LONG_INTEGERS, Result, on_each_half};
 use crate::memory::POISON;
 use crate::number::Integer;
 use crate::program::{Destination, Op, Slot};
@@ -15,6 +15,10 @@ pub(super) fn add(d: &mut Decoder, sign: i128) -> Result<Op> {
         return carry.compute(d, ty, 2, move |[a, b, _, carry]| {
             i128::from(a) + sign * (i128::from(b) + i128::from(carry))
         });
+    }
+    if sign == 1 && packed_type(d)?.is_some() {
+        let add = on_each_half(Box::new(|a, b, _| a + b));
+        return d.compute_boxed(Type::B32, &[Type::B32; 2], add);
     }
     let ty = d.ty(&[INTEGERS])?;
     let int = Integer::of(ty);
@@ -103,16 +107,28 @@ pub(super) fn change_sign(d: &mut Decoder, f: fn(i128) -> i128) -> Result<Op> {
 }
 
 pub(super) fn extremum(d: &mut Decoder, f: fn(i128, i128) -> i128) -> Result<Op> {
-    let ty = d.ty(&[INTEGERS])?;
+    let half = packed_type(d)?;
+    let ty = half.map_or_else(|| d.ty(&[INTEGERS]), Ok)?;
     let int = Integer::of(ty);
     let mut floor = i128::MIN;
-    if ty == Type::S32 && d.flag("relu") {
+    if (ty == Type::S32 || half == Some(Type::S16)) && d.flag("relu") {
         d.needs(90, Version(8, 0))?;
         floor = 0;
     }
-    d.compute(ty, &[ty; 2], move |a, b, _| {
-        f(int.value(a), int.value(b)).max(floor) as u64
-    })
+    let function = Box::new(move |a, b, _| f(int.value(a), int.value(b)).max(floor) as u64);
+    match half {
+        Some(_) => d.compute_boxed(Type::B32, &[Type::B32; 2], on_each_half(function)),
+        None => d.compute_boxed(ty, &[ty; 2], function),
+    }
+}
+
+/// Takes `.u16x2` or `.s16x2`, and gives the type of each half.
+fn packed_type(d: &mut Decoder) -> Result<Option<Type>> {
+    let half = d.optional(&[("u16x2", Type::U16), ("s16x2", Type::S16)]);
+    if half.is_some() {
+        d.needs(90, Version(8, 0))?;
+    }
+    Ok(half)
 }
 
 pub(super) fn sad(d: &mut Decoder) -> Result<Op> {

@@ -3,9 +3,11 @@
 //! Orderings, scopes and cache hints are checked and then dropped. The threads of a launch take
 //! turns, so they see each other's accesses in one order whatever they ask for.
 
-use super::float::{on_each_half, rounded};
+use super::float::rounded;
 use super::moves::{address_of, space};
-use super::{Decoder, FLOATS, HALVES, INTEGERS, LONG_INTEGERS, LONG_UNTYPED, Result, UNTYPED};
+use super::{
+    Decoder, FLOATS, HALVES, INTEGERS, LONG_INTEGERS, LONG_UNTYPED, Result, UNTYPED, on_each_half,
+};
 use crate::address;
 use crate::load::decoder::Fit;
 use crate::load::scope::{Binding, Role};

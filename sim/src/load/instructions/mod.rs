@@ -17,7 +17,7 @@ use std::cmp::Ordering;
 
 use super::decoder::{Decoder, Result};
 use crate::number::Operation;
-use crate::program::Op;
+use crate::program::{Op, Scalar};
 use crate::ptx::{Type, invalid};
 
 const UNTYPED: &[Type] = &[Type::B16, Type::B32, Type::B64];
@@ -124,4 +124,15 @@ pub(super) fn decode(d: &mut Decoder) -> Result<Op> {
 
         _ => Err(invalid!("unknown instruction")),
     }
+}
+
+/// Makes an operation on 16-bit values into one on pairs of them.
+fn on_each_half(function: Scalar) -> Scalar {
+    Box::new(move |a, b, c| {
+        let half = |shift: u32| {
+            let [a, b, c] = [a, b, c].map(|pair| pair >> shift & 0xFFFF);
+            (function(a, b, c) & 0xFFFF) << shift
+        };
+        half(0) | half(16)
+    })
 }

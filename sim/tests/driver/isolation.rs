@@ -1,0 +1,36 @@
+//! Gives a test a process of its own, for settings, for standard error and for ruined contexts.
+
+use std::process::Command;
+use std::{env, thread};
+
+const IN_CHILD: &str = "UNISYCL_SIM_TEST_CHILD";
+
+/// Runs the calling test again with some variables set. There it runs `body`; here it checks that
+/// the simulator printed one line for each of `reports`, which contains it.
+pub(crate) fn isolated(settings: &[(&str, &str)], reports: &[&str], body: impl FnOnce()) {
+    if env::var_os(IN_CHILD).is_some() {
+        return body();
+    }
+    let output = Command::new(env::current_exe().unwrap())
+        .args(["--exact", "--nocapture", thread::current().name().unwrap()])
+        .env(IN_CHILD, "1")
+        .envs(settings.iter().copied())
+        .output()
+        .unwrap();
+    let (stdout, stderr) = (
+        String::from_utf8_lossy(&output.stdout),
+        String::from_utf8_lossy(&output.stderr),
+    );
+    assert!(
+        output.status.success() && stdout.contains(" 1 passed"),
+        "{stdout}{stderr}"
+    );
+
+    assert_eq!(stderr.lines().count(), reports.len(), "{stderr}");
+    for (line, report) in stderr.lines().zip(reports) {
+        assert!(
+            line.starts_with("unisycl-sim: ") && line.contains(report),
+            "`{report}` is not in: {line}"
+        );
+    }
+}
