@@ -28,6 +28,8 @@ pub(super) enum Known {
 const FACILITIES: &[(&str, Facility)] = &[
     ("alloc::alloc::", Facility::Heap),
     ("__rustc::__rust_", Facility::Heap),
+    ("alloc::collections::", Facility::Heap),
+    ("alloc::slice::stable_sort", Facility::Heap),
     ("std::collections::", Facility::Heap),
     ("alloc::fmt::", Facility::Formatting),
     ("core::fmt::write", Facility::Formatting),
@@ -116,8 +118,14 @@ fn facility(path: &RustPath) -> Option<Facility> {
     if path.trait_path() == Some("alloc::string::ToString") {
         return Some(Facility::Formatting);
     }
-    let mut facilities = FACILITIES.iter();
-    Some(facilities.find(|it| path.plain().starts_with(it.0))?.1)
+    let facility = FACILITIES
+        .iter()
+        .find(|it| path.plain().starts_with(it.0))?
+        .1;
+    // Making a lock and reading through its guard are plain code. Taking it is the one error.
+    let is_guard = path.self_type().is_some_and(|ty| ty.ends_with("Guard"));
+    let is_plain = path.name() == "new" || (is_guard && path.name().starts_with("deref"));
+    (facility != Facility::Locks || !is_plain).then_some(facility)
 }
 
 /// What a piece of host assembly means, where a device can do the same.

@@ -1,0 +1,14 @@
+use unisycl::prelude::*;
+
+#[sycl_kernel]
+fn step(_: Item, x: &mut u32) {
+    let mut keys = [*x; 40];
+    keys.sort();
+    *x = keys[0];
+}
+
+fn main() -> unisycl::Result<()> {
+    let queue = Queue::new(&Device::select()?)?;
+    queue.parallel_for(1, (&mut queue.zeroed(1)?,), step)?;
+    Ok(())
+}

@@ -1,0 +1,14 @@
+use std::sync::Mutex;
+
+use unisycl::prelude::*;
+
+#[sycl_kernel]
+fn step(_: Item, x: &mut u32) {
+    *x = *Mutex::new(*x).lock().unwrap();
+}
+
+fn main() -> unisycl::Result<()> {
+    let queue = Queue::new(&Device::select()?)?;
+    queue.parallel_for(1, (&mut queue.zeroed(1)?,), step)?;
+    Ok(())
+}
