@@ -146,6 +146,7 @@ pub(crate) fn without_modules(ty: &str) -> String {
 fn standard_module<'a>(segments: &[&'a str]) -> Option<&'a str> {
     match *segments {
         ["core", "core_arch", ..] => Some("arch"),
+        ["std", "sync", "mpsc", ..] => Some("mpsc"),
         ["alloc" | "core" | "std", module, _, ..] => Some(module),
         _ => None,
     }

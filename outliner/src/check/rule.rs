@@ -20,7 +20,7 @@ pub(crate) enum Rule {
     CallsKernel(String),
 }
 
-/// A part of the standard library that needs the host.
+/// A part of the standard library, or of unisycl, that needs the host.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Facility {
     Heap,
@@ -31,6 +31,7 @@ pub(crate) enum Facility {
     Time,
     Locks,
     CatchUnwind,
+    Runtime,
 }
 
 impl Rule {
@@ -151,6 +152,11 @@ impl Facility {
                 "catches a panic",
                 "a panic on a device ends the work-item without unwinding",
                 "return an `Option` or a `Result` from the code that can fail",
+            ),
+            Self::Runtime => (
+                "uses the host's side of unisycl",
+                "devices, queues and buffers are managed from the host",
+                "do this on the host, before or after the launch",
             ),
         }
     }

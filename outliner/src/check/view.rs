@@ -13,7 +13,7 @@ use super::Rule;
 use super::recursion::{self, Cycle};
 use crate::graph::{CallGraph, Node};
 
-const HIDDEN_CRATES: [&str; 9] = [
+const HIDDEN_CRATES: [&str; 10] = [
     "alloc",
     "compiler_builtins",
     "core",
@@ -23,6 +23,7 @@ const HIDDEN_CRATES: [&str; 9] = [
     "unisycl",
     "unisycl_abi",
     "unisycl_device_lib",
+    "unisycl_runtime",
 ];
 
 pub(super) struct View<'a, 'ctx> {

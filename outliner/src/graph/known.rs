@@ -24,7 +24,7 @@ pub(super) enum Known {
     Forbidden(Rule),
 }
 
-/// Where the standard library's host-only parts begin. The first match counts.
+/// Where the host-only parts of the standard library and of unisycl begin. The first match counts.
 const FACILITIES: &[(&str, Facility)] = &[
     ("alloc::alloc::", Facility::Heap),
     ("__rustc::__rust_", Facility::Heap),
@@ -43,12 +43,14 @@ const FACILITIES: &[(&str, Facility)] = &[
     ("std::thread::local::", Facility::ThreadLocals),
     ("std::sys::thread_local::", Facility::ThreadLocals),
     ("std::thread::", Facility::Threads),
+    ("std::sync::mpsc::", Facility::Threads),
     ("std::time::", Facility::Time),
     ("std::sync::", Facility::Locks),
     ("std::sys::sync::", Facility::Locks),
     ("std::panic::catch_unwind", Facility::CatchUnwind),
     ("std::panicking::catch_unwind", Facility::CatchUnwind),
     ("std::sys::", Facility::Io),
+    ("unisycl_runtime::", Facility::Runtime),
 ];
 
 pub(super) fn function(path: &RustPath) -> Option<Known> {
