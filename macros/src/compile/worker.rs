@@ -41,7 +41,9 @@ pub(super) fn run(
     folder: &Path,
     ir: &CrateIr,
 ) -> Result<Report, Box<dyn Error>> {
-    fs::write(folder.join(SOURCE), "unisycl_macros::__worker!();")?;
+    // Without `no_std`, rustc would first open std and its score of dependencies.
+    let source = "#![no_std] unisycl_macros::__worker!();";
+    fs::write(folder.join(SOURCE), source)?;
     fs::write(folder.join(JOB), postcard::to_stdvec(ir)?)?;
     fs::write(folder.join(LAST_WORDS), [])?;
     let mut library = OsString::from("--extern=unisycl_macros=");

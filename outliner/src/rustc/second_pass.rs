@@ -37,6 +37,9 @@ const ADDED: &[&str] = &[
     "-Ccodegen-units=256",
 ];
 
+/// Where rustup keeps the host's standard library, from the folder that has rustc.
+const USUAL_SYSROOT_FOLDER: &str = "../lib/rustlib/x86_64-unknown-linux-gnu/lib";
+
 /// The second compilation of a crate.
 pub struct SecondPass<'a> {
     invocation: &'a Invocation,
@@ -126,6 +129,12 @@ impl<'a> SecondPass<'a> {
     }
 
     fn sysroot_folder(&self) -> Result<PathBuf, Error> {
+        // Asking takes another run of rustc, which the usual layout can spare every build.
+        let is_set = |option| self.invocation.values(option).next().is_some();
+        let usual = (self.invocation.rustc()).with_file_name(USUAL_SYSROOT_FOLDER);
+        if !is_set("--sysroot") && !is_set("--target") && usual.exists() {
+            return Ok(usual);
+        }
         let mut command = Command::new(self.invocation.rustc());
         for option in ["--sysroot", "--target"] {
             command.args(self.invocation.values(option).flat_map(|it| [option, it]));
