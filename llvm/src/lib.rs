@@ -38,7 +38,7 @@ pub use self::constant::{Address, Bytes};
 pub use self::debug_info::{DebugLocation, DebugType, Member, Shape, Subprogram};
 pub use self::function::{Attributes, Function};
 pub use self::instruction::{Call, FastMath, Instruction};
-pub use self::module::{Error, ModuleExt, load_lazily, parse_ir};
+pub use self::module::{Error, ModuleExt, load_lazily, parse_ir, without_local_names};
 pub use self::symbol_table::{Symbol, SymbolState, read_symbols};
 pub use self::ty::Type;
 pub use self::value::{Global, Value, Variable};

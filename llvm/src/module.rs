@@ -44,6 +44,15 @@ pub fn load_lazily<'ctx>(context: &'ctx Context, bitcode: &[u8]) -> Result<Modul
     Ok(ffi!(Module::new(raw)))
 }
 
+/// Runs `work` while the context drops the names of blocks and local values. Copying and linking
+/// would spend much of their time on those. LLVM parses no textual IR in that state.
+pub fn without_local_names<T>(context: &Context, work: impl FnOnce() -> T) -> T {
+    ffi!(LLVMContextSetDiscardValueNames(context.raw(), 1));
+    let result = work();
+    ffi!(LLVMContextSetDiscardValueNames(context.raw(), 0));
+    result
+}
+
 /// Parses textual IR.
 pub fn parse_ir<'ctx>(context: &'ctx Context, ir: &str) -> Result<Module<'ctx>, Error> {
     let buffer = MemoryBuffer::create_from_memory_range_copy(format!("{ir}\0").as_bytes(), "ir");

@@ -37,20 +37,14 @@ pub(crate) fn extract<'ctx>(
     }
 
     let context = units.context();
-    let mut modules = units
-        .into_modules()
-        .into_iter()
-        .inspect(|unit| trim(unit, graph, &exports));
-    let linked = context.create_module("device");
-    if let Some(first) = modules.next() {
-        linked.set_triple(&first.get_triple());
-        linked.set_data_layout(&first.get_data_layout());
-        for unit in std::iter::once(first).chain(modules) {
-            linked.absorb(unit)?;
-        }
-    }
+    let modules = units.into_modules();
+    (modules.iter()).for_each(|unit| trim(unit, graph, &exports));
+    let linked = link(context, modules)?;
     for alias in linked.aliases() {
         alias.replace_uses(alias.unaliased().value());
+    }
+    for global in globals(&linked).filter(|global| !global.is_declaration()) {
+        global.set_linkage(Linkage::Internal);
     }
 
     let mut extracted = Vec::new();
@@ -100,6 +94,24 @@ fn trim<'ctx>(unit: &Module<'ctx>, graph: &CallGraph<'ctx>, exports: &HashSet<Gl
     }
 }
 
+/// LLVM's linker reads all of its destination at every call, so many units are linked in groups.
+fn link<'ctx>(context: &'ctx Context, mut units: Vec<Module<'ctx>>) -> Result<Module<'ctx>, Error> {
+    const MOST_AT_ONCE: usize = 32;
+    if units.len() > MOST_AT_ONCE {
+        let (group_size, mut groups) = (units.len().isqrt(), Vec::new());
+        while !units.is_empty() {
+            let group = units.drain(..group_size.min(units.len()));
+            groups.push(link(context, group.collect())?);
+        }
+        units = groups;
+    }
+    let linked = context.create_module("device");
+    linked.set_triple(&units[0].get_triple());
+    linked.set_data_layout(&units[0].get_data_layout());
+    units.into_iter().try_for_each(|it| linked.absorb(it))?;
+    Ok(linked)
+}
+
 fn globals<'ctx>(module: &Module<'ctx>) -> impl Iterator<Item = Global<'ctx>> {
     (module.functions().into_iter().map(|function| *function))
         .chain(module.variables().into_iter().map(|variable| *variable))
@@ -113,20 +125,16 @@ fn split<'ctx>(
     kernels: &[(usize, Kernel)],
     take: &mut impl FnMut(&Kernel, Module<'ctx>),
 ) {
-    let entries: HashSet<_> = kernels.iter().map(|it| numbered_entry(it.0)).collect();
-    for global in globals(&module).filter(|global| !global.is_declaration()) {
-        global.set_linkage(match entries.contains(&global.name()) {
-            true => Linkage::External,
-            false => Linkage::Internal,
-        });
-    }
+    let entry = |index| (module.find(&numbered_entry(index))).expect("the entry has been kept");
+    let set_linkage = |it| (kernels.iter()).for_each(|kernel| entry(kernel.0).set_linkage(it));
+    set_linkage(Linkage::External);
     module.simplify(c"globaldce");
 
     if let [(index, kernel)] = kernels {
-        let entry = module.find(&numbered_entry(*index));
-        entry.expect("an exported function is kept").set_name(ENTRY);
+        entry(*index).set_name(ENTRY);
         take(kernel, module);
     } else {
+        set_linkage(Linkage::Internal);
         let (first, second) = kernels.split_at(kernels.len() / 2);
         split(module.duplicate(), first, take);
         split(module, second, take);

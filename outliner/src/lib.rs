@@ -15,7 +15,7 @@ mod path;
 mod rustc;
 mod units;
 
-use unisycl_llvm::Context;
+use unisycl_llvm::{Context, without_local_names};
 
 pub use self::diagnostic::{Diagnostic, SourcePoint};
 pub use self::error::Error;
@@ -39,13 +39,15 @@ pub struct Outlined<'ctx> {
 
 /// Checks and cuts out every kernel that the crate launches.
 pub fn outline<'ctx>(context: &'ctx Context, ir: &CrateIr) -> Result<Outlined<'ctx>, Error> {
-    let mut units = Units::open(context, ir)?;
-    let launches = kernel::find_launches(&mut units)?;
-    let graph = CallGraph::build(&mut units, &launches)?;
-    let checked = check::check(&mut units, &graph, launches)?;
-    Ok(Outlined {
-        kernels: extract::extract(units, &graph, checked.kernels)?,
-        refused: checked.refused,
-        diagnostics: checked.diagnostics,
+    without_local_names(context, || {
+        let mut units = Units::open(context, ir)?;
+        let launches = kernel::find_launches(&mut units)?;
+        let graph = CallGraph::build(&mut units, &launches)?;
+        let checked = check::check(&mut units, &graph, launches)?;
+        Ok(Outlined {
+            kernels: extract::extract(units, &graph, checked.kernels)?,
+            refused: checked.refused,
+            diagnostics: checked.diagnostics,
+        })
     })
 }
