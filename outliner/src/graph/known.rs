@@ -50,13 +50,19 @@ const FACILITIES: &[(&str, Facility)] = &[
     ("std::panic::catch_unwind", Facility::CatchUnwind),
     ("std::panicking::catch_unwind", Facility::CatchUnwind),
     ("std::sys::", Facility::Io),
+    ("unisycl::buffer::", Facility::Runtime),
+    ("unisycl::device::", Facility::Runtime),
+    ("unisycl::event::", Facility::Runtime),
+    ("unisycl::queue::", Facility::Runtime),
     ("unisycl_runtime::", Facility::Runtime),
 ];
 
 pub(super) fn function(path: &RustPath) -> Option<Known> {
     let plain = path.plain();
-    if plain.starts_with("unisycl::") {
-        return unisycl_function(Intrinsic::from_name(path.name())?);
+    if plain.starts_with("unisycl::")
+        && let Some(intrinsic) = Intrinsic::from_name(path.name())
+    {
+        return unisycl_function(intrinsic);
     }
     let known = match plain {
         "core::panicking::panic_fmt" | "core::panicking::panic_nounwind_fmt" => {
