@@ -17,9 +17,9 @@ impl<'a> Parser<'a> {
         })
     }
 
-    /// Parses the `+8`, `+-8` or `-8` after a name, if there is one.
+    /// Parses the `+8` or `+-8` after a name, if there is one.
     pub(super) fn offset(&mut self) -> Result<u64, Error> {
-        if self.eat(Token::Punct('+')) || self.peek() == Token::Punct('-') {
+        if self.eat(Token::Punct('+')) {
             self.integer()
         } else {
             Ok(0)

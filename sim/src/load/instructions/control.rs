@@ -65,6 +65,12 @@ pub(super) fn ret(d: &mut Decoder) -> Result<Op> {
     d.operands::<0>().map(|_| Op::Return)
 }
 
+/// No profiler counts the event, so it only takes time.
+pub(super) fn pmevent(d: &mut Decoder) -> Result<Op> {
+    let [event] = d.operands()?;
+    d.source(event, Type::U32).map(|_| Op::Sleep)
+}
+
 pub(super) fn nanosleep(d: &mut Decoder) -> Result<Op> {
     d.needs(70, Version(6, 3))?;
     let ty = d.ty(&[&[Type::U32]])?;

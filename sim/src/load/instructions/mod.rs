@@ -113,6 +113,7 @@ pub(super) fn decode(d: &mut Decoder) -> Result<Op> {
         "ret" => control::ret(d),
         "exit" => d.operands::<0>().map(|_| Op::Exit),
         "trap" => d.operands::<0>().map(|_| Op::Trap),
+        "pmevent" => control::pmevent(d),
         "nanosleep" => control::nanosleep(d),
 
         "bar" | "barrier" => sync::barrier(d),
