@@ -156,7 +156,7 @@ impl Entry {
         let parameter_align = align.min(MAX_PARAMETER_ALIGN);
         emit!(
             self.parameters,
-            ", ptr byval([{size} x i8]) align {parameter_align} %values"
+            ", ptr noalias readonly byval([{size} x i8]) align {parameter_align} %values"
         );
         if align == parameter_align {
             return "%values".to_owned();

@@ -2,12 +2,15 @@
 
 mod approximate;
 mod atomics;
+mod copies;
 mod entry;
 mod inline_ptx;
 mod intrinsics;
 mod limits;
 mod names;
 mod parameters;
+mod progress;
+mod signs;
 mod statics;
 mod target;
 
@@ -79,10 +82,13 @@ fn compile_for(device: DeviceModule<'_>, target: &Target) -> Result<Ptx, Error> 
     let entry = entry::define_entry(&device)?;
     target.optimize(module, &entry)?;
     limits::check_stack(module)?;
+    copies::widen_copies(context, module)?;
+    progress::keep_idle_loops(context, module);
+    signs::use_integer_signs(context, module);
     parameters::hide_parameter_loads(module, &entry);
     names::name_globals(module, &entry)?;
     let forward_declarations = statics::break_cycles(module);
-    let text = forward_declarations.resolve(target.emit(module)?);
+    let text = statics::mend_offsets(&forward_declarations.resolve(target.emit(module)?));
     Ok(Ptx {
         sm: target.sm,
         entry,

@@ -1,6 +1,6 @@
-//! Emits statics that point at themselves or at each other.
+//! Emits the statics with pointers in them that LLVM cannot.
 //!
-//! PTX allows that if each is first declared `.extern`, but LLVM only looks for an order in which
+//! PTX lets statics point at themselves or at each other if each is first declared `.extern`, but LLVM only looks for an order in which
 //! every definition follows the ones that it mentions, and aborts if there is none. So LLVM is shown
 //! separate declarations, and the text is mended afterwards.
 
@@ -58,6 +58,21 @@ impl ForwardDeclarations {
         };
         ptx.lines().map(mend).collect()
     }
+}
+
+/// LLVM writes a pointer to before a static as `generic(name)-8`, and PTX knows only `+`.
+pub(crate) fn mend_offsets(ptx: &str) -> String {
+    let is_static =
+        |line: &str| line.starts_with(".global ") || line.starts_with(".visible .global ");
+    (ptx.split_inclusive('\n'))
+        .map(|line| {
+            if is_static(line) {
+                line.replace(")-", ")+-")
+            } else {
+                line.to_owned()
+            }
+        })
+        .collect()
 }
 
 /// `name` in `.global .align 8 .u64 name[3];`

@@ -274,7 +274,7 @@ impl Attributes for Call<'_> {
     }
 }
 
-fn kind(name: &str) -> u32 {
+pub(crate) fn kind(name: &str) -> u32 {
     let kind = ffi!(LLVMGetEnumAttributeKindForName(
         name.as_ptr().cast(),
         name.len()

@@ -60,13 +60,13 @@ impl<'ctx> Instruction<'ctx> {
         Value::maybe(ffi!(LLVMGetNextInstruction(self.raw()))).map(Self)
     }
 
-    /// The first instruction of a terminator's target. A `br` has the one for true first.
-    pub fn successor(self, index: u32) -> Self {
-        assert!(self.is(LLVMIsATerminatorInst) && index < ffi!(LLVMGetNumSuccessors(self.raw())));
-        Self(Value::new(ffi!(LLVMGetFirstInstruction(LLVMGetSuccessor(
-            self.raw(),
-            index
-        )))))
+    /// The first instruction of each of a terminator's targets. A `br` has the one for true first.
+    pub fn successors(self) -> impl Iterator<Item = Self> {
+        assert!(self.is(LLVMIsATerminatorInst));
+        (0..ffi!(LLVMGetNumSuccessors(self.raw()))).map(move |index| {
+            let block = ffi!(LLVMGetSuccessor(self.raw(), index));
+            Self(Value::new(ffi!(LLVMGetFirstInstruction(block))))
+        })
     }
 
     /// The value of a `phi` that is reached by `branch`.
@@ -213,6 +213,17 @@ impl<'ctx> Call<'ctx> {
         self.operands().take(count as usize).collect()
     }
 
+    /// The alignment that it promises for a pointer argument.
+    pub fn alignment_of(self, argument: u32) -> u64 {
+        let kind = crate::function::kind("align");
+        let attribute = ffi!(LLVMGetCallSiteEnumAttribute(self.raw(), argument + 1, kind));
+        if attribute.is_null() {
+            1
+        } else {
+            ffi!(LLVMGetEnumAttributeValue(attribute))
+        }
+    }
+
     /// Calls `name` in place of its callee, with the same signature.
     pub fn redirect(self, name: &str) {
         let callee = self.function().sibling(name, self.signature());
@@ -240,13 +251,27 @@ impl<'ctx> Value<'ctx> {
 
     /// Inline assembly with side effects, to be called with `signature`.
     pub fn inline_assembly(signature: Type<'ctx>, text: &str, constraints: &str) -> Self {
+        Self::new_assembly(signature, text, constraints, true)
+    }
+
+    /// Inline assembly that only computes its outputs.
+    pub fn pure_assembly(signature: Type<'ctx>, text: &str, constraints: &str) -> Self {
+        Self::new_assembly(signature, text, constraints, false)
+    }
+
+    fn new_assembly(
+        signature: Type<'ctx>,
+        text: &str,
+        constraints: &str,
+        has_effects: bool,
+    ) -> Self {
         Self::new(ffi!(LLVMGetInlineAsm(
             signature.0,
             ptr::from_ref(text).cast(),
             text.len(),
             ptr::from_ref(constraints).cast(),
             constraints.len(),
-            1,
+            has_effects.into(),
             0,
             sys::LLVMInlineAsmDialect::LLVMInlineAsmDialectATT,
             0,

@@ -1,7 +1,7 @@
 //! `ptx!`: inline PTX, restated as LLVM's inline assembly for the back end to insert.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::quote;
+use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::punctuated::Punctuated;
@@ -42,17 +42,36 @@ pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
     let template = lines.collect::<syn::Result<Vec<_>>>()?.join("\n\t");
 
     let slots = Ident::new("slots", Span::mixed_site());
+    let place = |index: usize| format_ident!("place{index}", span = Span::mixed_site());
+    let operand = |index: usize| {
+        let ty = &operands[index].ty;
+        quote!(<::core::primitive::#ty as ::unisycl::__private::Operand>)
+    };
+    // The place of an `inout` is evaluated once.
+    let places = (inputs.iter().filter(|&&it| operands[it].is_output)).map(|&index| {
+        let (place, expression) = (place(index), &operands[index].expression);
+        quote!(let #place = &raw mut #expression;)
+    });
     let empty = outputs.iter().map(|_| quote!(0));
     let filled = inputs.iter().map(|&index| {
-        let Operand { ty, expression, .. } = &operands[index];
-        quote!(<::core::primitive::#ty as ::unisycl::__private::Operand>::into_slot(#expression))
+        let (operand, place, expression) =
+            (operand(index), place(index), &operands[index].expression);
+        match operands[index].is_output {
+            true => quote!(#operand::into_slot(#place.read_unaligned())),
+            false => quote!(#operand::into_slot(#expression)),
+        }
     });
     let results = outputs.iter().enumerate().map(|(slot, &index)| {
-        let Operand { ty, expression, .. } = &operands[index];
-        quote!(#expression = <::core::primitive::#ty as ::unisycl::__private::Operand>::from_slot(#slots[#slot]);)
+        let (operand, place, expression) =
+            (operand(index), place(index), &operands[index].expression);
+        match operands[index].is_input {
+            true => quote!(#place.write_unaligned(#operand::from_slot(#slots[#slot]));),
+            false => quote!(#expression = #operand::from_slot(#slots[#slot]);),
+        }
     });
     let count = outputs.len() + inputs.len();
     Ok(quote!({
+        #(#places)*
         let mut #slots: [::core::primitive::u64; #count] = [#(#empty,)* #(#filled,)*];
         ::unisycl::__private::__unisycl_inline_ptx(
             const {

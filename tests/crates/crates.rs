@@ -129,7 +129,7 @@ fn with_rand(i: u32, x: u64) -> (u64, i32, f64, bool, [u8; 7], f32) {
 
 fn with_half(i: u32, x: u64) -> [u32; 6] {
     use half::{bf16, f16};
-    let wide = if i % 2 == 0 {
+    let wide = if i.is_multiple_of(2) {
         f32::from_bits(x as u32)
     } else {
         reals::<1>(i, x)[0]

@@ -4,7 +4,11 @@ use unisycl::prelude::*;
 use unisycl::{DeviceKind, Result, ptx};
 use unisycl_test_support::on_every_device;
 
-on_every_device!(operands_of_every_kind, unguarded_ptx_panics_on_the_host);
+on_every_device!(
+    operands_of_every_kind,
+    a_place_is_evaluated_once,
+    unguarded_ptx_panics_on_the_host
+);
 
 fn is_gpu(queue: &Queue) -> bool {
     queue.device().name().starts_with("cuda")
@@ -50,18 +54,38 @@ fn operands_of_every_kind(queue: &Queue) -> Result<()> {
     Ok(())
 }
 
-#[sycl_host]
-fn unguarded_ptx_panics_on_the_host(queue: &Queue) -> Result<()> {
+#[sycl_kernel]
+fn fence(_: Item) {
     // SAFETY: a fence has no operands.
-    queue.parallel_for(
-        1,
-        (),
-        #[sycl_kernel]
-        |_| unsafe { ptx!("membar.gl;") },
-    )?;
+    unsafe { ptx!("membar.gl;") }
+}
+
+fn unguarded_ptx_panics_on_the_host(queue: &Queue) -> Result<()> {
+    queue.parallel_for(1, (), fence)?;
     match queue.wait() {
         Ok(()) => assert!(is_gpu(queue)),
         Err(error) => assert!(!is_gpu(queue) && error.to_string().contains("DeviceKind")),
     }
+    Ok(())
+}
+
+#[sycl_host]
+fn a_place_is_evaluated_once(queue: &Queue) -> Result<()> {
+    let mut out = queue.upload(&[[1u32, 10]])?;
+    queue.parallel_for(
+        1,
+        (&mut out,),
+        #[sycl_kernel]
+        |_, out| {
+            let mut indices = 0..;
+            if DeviceKind::current() == DeviceKind::Cuda {
+                // SAFETY: the instruction touches only its operand.
+                unsafe { ptx!("add.u32 {0}, {0}, 1;", inout(u32) out[indices.next().unwrap()]) };
+            } else {
+                out[0] += 1;
+            }
+        },
+    )?;
+    assert_eq!(queue.download(&out)?, [[2, 10]]);
     Ok(())
 }

@@ -22,7 +22,7 @@ macro_rules! match_the_host {
 
 match_the_host! {
     wide_arithmetic saturating_casts memory_functions tables_of_pointers packed_and_aligned
-    atomic_pointers text sse2 drops
+    atomic_pointers text sse2 drops sign_bits long_copies
 }
 on_every_device!(atomics_on_shared_memory, no_processor_features_are_found);
 
@@ -107,10 +107,19 @@ struct PackedEntry(u8, &'static [u16]);
 static ROWS: [&[u32]; 3] = [&[1], &[2, 3], &[]];
 static INNER: &u32 = &ROWS[1][1];
 static PACKED: [PackedEntry; 2] = [PackedEntry(1, &[10, 20]), PackedEntry(2, &[30])];
+struct Before(*const u32);
+// SAFETY: it is only read.
+unsafe impl Sync for Before {}
+static BEFORE: [Before; 2] = [
+    Before(ROWS[1].as_ptr().wrapping_sub(2)),
+    Before(ROWS[0].as_ptr().wrapping_sub(2)),
+];
 const NAMES: [Option<&str>; 3] = [Some("zero"), None, Some("two")];
 
 fn tables_of_pointers(i: u32, x: u64) -> (u32, u8, u16) {
     let row = ROWS[x as usize % 3].iter().sum::<u32>() + *black_box(INNER);
+    // SAFETY: this is the start of a row.
+    let row = row + unsafe { *BEFORE[i as usize % 2].0.wrapping_add(2) };
     let letter = NAMES[i as usize % 3].map_or(0, |name| name.as_bytes()[x as usize % 3]);
     let PackedEntry(tag, values) = PACKED[i as usize % 2];
     (
@@ -118,6 +127,37 @@ fn tables_of_pointers(i: u32, x: u64) -> (u32, u8, u16) {
         letter,
         values[x as usize % values.len()] + u16::from(tag),
     )
+}
+
+/// Unlike arithmetic, these keep the rest of a NaN's bits, and the optimiser relies on it.
+fn sign_bits(_: u32, x: u64) -> ([u64; 3], [u32; 3], f64) {
+    let (double, single) = (f64::from_bits(x), f32::from_bits(x as u32));
+    let sum = double.abs() + f64::from(-single);
+    (
+        [double.abs(), -double, double.copysign(single.into())]
+            .map(|it| it.to_bits() << single.is_nan() as u8),
+        [single.abs(), -single, single.copysign(-1.0)].map(f32::to_bits),
+        if sum.is_nan() { 0.0 } else { sum },
+    )
+}
+
+fn long_copies(i: u32, x: u64) -> ([u32; 45], [u128; 9]) {
+    let mut words = [[0x0707_0707; 45]; 2];
+    words[1][i as usize % 45] = x as u32;
+    let len = x as usize % 46;
+    let [first, second] = &mut words;
+    first[..len].copy_from_slice(&second[45 - len..]);
+    // SAFETY: both arrays have more bytes than this, which is no multiple of a word.
+    unsafe {
+        std::ptr::copy_nonoverlapping(
+            second.as_ptr().cast::<u8>(),
+            first.as_mut_ptr().cast(),
+            3 * len,
+        )
+    };
+    let mut wide = [[u128::MAX; 9]; 2];
+    wide[1][..i as usize % 10].fill(0);
+    (words[x as usize >> 8 & 1], wide[x as usize >> 9 & 1])
 }
 
 fn packed_and_aligned(i: u32, x: u64) -> (u128, u64, usize) {
@@ -143,7 +183,7 @@ fn atomic_pointers(i: u32, x: u64) -> (u64, bool) {
     let mut values = [x, !x];
     let [first, second] = values.each_mut().map(std::ptr::from_mut);
     let pointer = AtomicPtr::new(first);
-    let guess = if i % 2 == 0 { first } else { second };
+    let guess = if i.is_multiple_of(2) { first } else { second };
     let swapped = pointer
         .compare_exchange(guess, second, SeqCst, Relaxed)
         .is_ok();
@@ -192,7 +232,7 @@ fn drops(i: u32, x: u64) -> u64 {
 
     let log = std::cell::RefCell::new(x);
     let mut notes = [1, 2, 3].map(|number| Some(Note(&log, number)));
-    notes[i as usize % 3] = (x % 2 == 0).then(|| Note(&log, 9));
+    notes[i as usize % 3] = x.is_multiple_of(2).then(|| Note(&log, 9));
     drop(notes);
     log.into_inner()
 }

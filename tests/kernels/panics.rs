@@ -84,6 +84,11 @@ fn fail(way: u32, x: &[u32]) -> u32 {
             0
         }
         14 => panic!("{:?} is {way:>5}", x.first()),
+        16 => {
+            let cell = std::cell::RefCell::new(way);
+            let _reader = (zero == 0).then(|| cell.borrow());
+            cell.replace(1)
+        }
         _ => "é"[zero as usize + 1..].len() as u32,
     }
 }
@@ -117,9 +122,10 @@ fn messages_are_the_hosts(queue: &Queue) -> Result<()> {
 fn a_formatted_message_gives_at_least_its_template(queue: &Queue) -> Result<()> {
     for (way, text) in [
         (12, "called `Result::unwrap()` on an `Err` value: "),
-        (13, "assertion `left == right` failed: "),
+        (13, "assertion `left == right` failed: way 13"),
         (14, " is "),
         (15, "not a char boundary"),
+        (16, "RefCell already borrowed"),
     ] {
         let panic = device_panic(queue, way)?;
         assert!(panic.message().contains(text), "{panic}");
@@ -134,20 +140,17 @@ fn demand(condition: bool) {
     assert!(condition);
 }
 
-#[sycl_host]
+const FIRST_DEMAND_LINE: u32 = line!() + 3;
+#[sycl_kernel]
+fn demand_neither(_: Item, way: u32) {
+    demand(way != 0);
+    demand(way != 1);
+}
+
 fn the_location_is_the_callers(queue: &Queue) -> Result<()> {
-    let first_line = line!() + 3;
     for way in [0, 1] {
-        queue.parallel_for(
-            1,
-            (way,),
-            #[sycl_kernel]
-            |_, way: u32| {
-                demand(way != 0);
-                demand(way != 1);
-            },
-        )?;
-        assert_eq!(panic_of(queue.wait()).line(), first_line + way);
+        queue.parallel_for(1, (way,), demand_neither)?;
+        assert_eq!(panic_of(queue.wait()).line(), FIRST_DEMAND_LINE + way);
     }
     Ok(())
 }

@@ -1,6 +1,55 @@
 //! What the PTX in this very binary looks like, in whichever profile it was built.
 
-use unisycl_test_support::embedded_ptx;
+use unisycl::Result;
+use unisycl::prelude::*;
+use unisycl_test_support::{embedded_ptx, on_every_device};
+
+on_every_device!(
+    a_loop_that_stands_in_for_a_bounds_check_stays,
+    arrays_are_copied_in_words
+);
+
+#[sycl_kernel]
+fn spin_unless_inside(_: Item, index: usize, table: &[u32], out: &mut u32) {
+    let mut rest = index;
+    while rest != 0 || index >= table.len() {
+        rest >>= 1;
+    }
+    *out = table[index];
+}
+
+fn a_loop_that_stands_in_for_a_bounds_check_stays(queue: &Queue) -> Result<()> {
+    let (table, mut out) = (queue.upload(&[4, 5, 6])?, queue.zeroed(1)?);
+    queue.parallel_for(1, (2, &table, &mut out), spin_unless_inside)?;
+    assert_eq!(queue.download(&out)?, [6]);
+    assert!(embedded_ptx("spin_unless_inside")[0].contains("pmevent"));
+    Ok(())
+}
+
+#[sycl_kernel]
+fn copy_and_clear(item: Item, rows: &[[f32; 64]], copy: &mut [f32; 64], cleared: &mut [u64; 64]) {
+    (*copy, *cleared) = (rows[item.id()], [0; 64]);
+}
+
+fn arrays_are_copied_in_words(queue: &Queue) -> Result<()> {
+    let row = std::array::from_fn(|index| index as f32);
+    let (mut copy, mut cleared) = (queue.filled(1, [0.0; 64])?, queue.filled(1, [1; 64])?);
+    queue.parallel_for(
+        1,
+        (&queue.upload(&[row])?, &mut copy, &mut cleared),
+        copy_and_clear,
+    )?;
+    assert_eq!(
+        (queue.download(&copy)?, queue.download(&cleared)?),
+        (vec![row], vec![[0; 64]])
+    );
+    let ptx = &embedded_ptx("copy_and_clear")[0];
+    assert!(
+        !ptx.contains("global.b8") && !ptx.contains("global.nc.b8"),
+        "{ptx}"
+    );
+    Ok(())
+}
 
 #[test]
 fn saxpy_is_fully_optimised() {

@@ -99,8 +99,8 @@ impl Rule {
                 "write it in portable Rust, or put it behind `is_x86_feature_detected!`"
             }
             Self::MissingBody(_) => {
-                "if the crate is yours, mark the function `#[inline]`, or put `#[sycl_host]` on any \
-                 function of that crate; if not, add `-Cembed-bitcode=yes` to `build.rustflags` in \
+                "if the crate is yours, mark the function `#[inline]` or make the static a `const`, \
+                 or put `#[sycl_host]` on any function of that crate; if not, add `-Cembed-bitcode=yes` to `build.rustflags` in \
                  `.cargo/config.toml` (and to `RUSTFLAGS` if that is set, since it overrides the \
                  file), or set `lto = true` in the profile"
             }

@@ -79,7 +79,7 @@ impl<'ctx> Machine<'_, 'ctx> {
     ) -> Option<Instruction<'ctx>> {
         let is_conditional = branch.operands().count() > 1;
         let is_false = is_conditional && self.datum(frame, branch.operand(0)).int()? == 0;
-        let (mut at, mut phis) = (branch.successor(is_false.into()), Vec::new());
+        let (mut at, mut phis) = (branch.successors().nth(is_false.into())?, Vec::new());
         while at.opcode() == Opcode::LLVMPHI {
             phis.push((at.value(), self.datum(frame, at.incoming(branch)?)));
             at = at.next()?;

@@ -26,29 +26,63 @@ impl<'ctx> Message<'ctx> {
         template: Value<'ctx>,
         arguments: Value<'ctx>,
     ) -> Option<Self> {
-        let function = call.function();
-        let template = Address::of(template, function);
         let mut message = Self {
             pieces: Vec::new(),
             values: Vec::new(),
         };
+        message.append(context, call, template, arguments)?;
+        Some(message)
+    }
+
+    /// Appends nothing if it fails.
+    fn append(
+        &mut self,
+        context: &'ctx Context,
+        call: Call<'ctx>,
+        template: Value<'ctx>,
+        arguments: Value<'ctx>,
+    ) -> Option<()> {
+        let function = call.function();
+        let template = Address::of(template, function);
         if let Some(tagged) = arguments.as_integer().filter(|word| word & 1 == 1) {
-            message
-                .pieces
+            self.pieces
                 .push(Piece::Text(template.read_str(tagged >> 1)?));
-            return Some(message);
+            return Some(());
         }
         for part in parse_template(&template.read()?.data)? {
             let piece = match part {
                 Part::Text(text) => Piece::Text(text),
                 Part::Placeholder { index, is_plain } => {
                     let pair = Address::of(arguments, function).add(16 * u64::from(index));
-                    message.placeholder(context, call, pair, is_plain)
+                    if self.append_nested(context, call, pair).is_some() {
+                        continue;
+                    }
+                    self.placeholder(context, call, pair, is_plain)
                 }
             };
-            message.pieces.push(piece);
+            self.pieces.push(piece);
         }
-        Some(message)
+        Some(())
+    }
+
+    /// `assert_eq!` passes the user's message as a value of its own.
+    fn append_nested(
+        &mut self,
+        context: &'ctx Context,
+        call: Call<'ctx>,
+        pair: Address<'ctx>,
+    ) -> Option<()> {
+        let formatter = RustPath::of(&stored(*call, pair.add(8))?.name());
+        formatter
+            .self_type()
+            .filter(|&ty| ty == "core::fmt::Arguments")?;
+        let nested = Address::of(stored(*call, pair)?, call.function());
+        self.append(
+            context,
+            call,
+            stored(*call, nested)?,
+            stored(*call, nested.add(8))?,
+        )
     }
 
     fn placeholder(
@@ -67,8 +101,16 @@ impl<'ctx> Message<'ctx> {
         let mut record = || {
             let (value, style) = (stored(*call, pair)?, style.filter(|_| is_plain)?);
             let ty = formatter.as_ref()?.self_type()?;
-            if (ty, style) == ("&str", Style::Display) {
-                return constant_str(*call, value).map(Piece::Text);
+            let text = |text: &str| Some(Piece::Text(text.to_owned()));
+            match (ty, style) {
+                ("&str", Style::Display) => return constant_str(*call, value).map(Piece::Text),
+                ("core::cell::BorrowError", Style::Display) => {
+                    return text("RefCell already mutably borrowed");
+                }
+                ("core::cell::BorrowMutError", Style::Display) => {
+                    return text("RefCell already borrowed");
+                }
+                _ => {}
             }
             let scalar = scalar(ty).filter(|_| self.values.len() < MAX_FAULT_VALUES)?;
             let builder = Builder::before(*call);

@@ -1,6 +1,10 @@
 //! Constructs that have broken other GPU compilers. Each must give the bits that the host gives.
 
-#![allow(unreachable_pub, reason = "each file also stands alone")]
+#![allow(
+    unreachable_pub,
+    clippy::manual_is_multiple_of,
+    reason = "the files are kept as they came"
+)]
 
 macro_rules! cases {
     ($($name:ident)*) => {$(
