@@ -20,7 +20,7 @@ impl Queue {
     /// runs in the order of its submission. A panic in the kernel is an error from the next
     /// [`wait`](Self::wait) or [`download`](Self::download).
     ///
-    /// ```standalone_crate
+    /// ```
     /// use unisycl::prelude::*;
     ///
     /// #[sycl_host]

@@ -3,7 +3,7 @@
 //! Mark a function or a closure [`#[sycl_kernel]`](sycl_kernel), and launch it on a [`Queue`].
 //! `cargo build` compiles it, and all that it calls, to PTX inside your binary.
 //!
-//! ```standalone_crate
+//! ```
 //! use unisycl::prelude::*;
 //!
 //! #[sycl_kernel]
@@ -64,7 +64,7 @@ pub use self::queue::Queue;
 /// | `fp_contract` | A multiplication and an addition may fuse, and so round once. |
 /// | `fast_math` | The compiler may also reorder float operations, and approximate them. |
 ///
-/// ```standalone_crate
+/// ```
 /// use std::ops::Mul;
 /// use unisycl::prelude::*;
 ///
@@ -93,7 +93,7 @@ pub use unisycl_macros::sycl_host;
 /// formatted there, so each must be `Copy` and hold no pointer, or be a literal. The line appears
 /// by the time that the next wait or download returns.
 ///
-/// ```standalone_crate
+/// ```
 /// use unisycl::prelude::*;
 ///
 /// #[sycl_kernel]
@@ -115,7 +115,7 @@ pub use unisycl_macros::println;
 /// `{}` and `{n}` stand for the operands' registers, and `{{` and `}}` for braces. It panics on a
 /// device that does not run PTX, so guard it with [`DeviceKind::current`].
 ///
-/// ```standalone_crate
+/// ```
 /// use unisycl::DeviceKind;
 /// use unisycl::prelude::*;
 ///
