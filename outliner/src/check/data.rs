@@ -229,3 +229,22 @@ impl Flaw {
         }
     }
 }
+
+/// rustc describes every type that is `Copy` today, so no program can show this.
+#[test]
+fn a_type_that_is_only_declared_does_not_pass() {
+    use unisycl_llvm::{Context, ModuleExt, parse_ir};
+
+    let context = Context::create();
+    let module = parse_ir(&context, include_str!("../../tests/ir/opaque_type.ll")).unwrap();
+    let types = module.definitions()[0]
+        .subprogram()
+        .unwrap()
+        .type_arguments();
+    let findings = check_printed(Some(types[0]));
+    let problems: Vec<_> = findings.iter().map(|it| &it.problem).collect();
+    assert_eq!(
+        problems,
+        ["prints a type that cannot be inspected, in `inner`"]
+    );
+}
