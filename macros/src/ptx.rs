@@ -47,7 +47,8 @@ pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
         let ty = &operands[index].ty;
         quote!(<::core::primitive::#ty as ::unisycl::__private::Operand>)
     };
-    // The place of an `inout` is evaluated once.
+    // The place of an `inout` is evaluated once. Its accesses have their own `unsafe`, so that a user
+    // who forgets theirs gets one error.
     let places = (inputs.iter().filter(|&&it| operands[it].is_output)).map(|&index| {
         let (place, expression) = (place(index), &operands[index].expression);
         quote!(let #place = &raw mut #expression;)
@@ -57,7 +58,7 @@ pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
         let (operand, place, expression) =
             (operand(index), place(index), &operands[index].expression);
         match operands[index].is_output {
-            true => quote!(#operand::into_slot(#place.read_unaligned())),
+            true => quote!(#operand::into_slot(unsafe { #place.read_unaligned() })),
             false => quote!(#operand::into_slot(#expression)),
         }
     });
@@ -65,7 +66,7 @@ pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
         let (operand, place, expression) =
             (operand(index), place(index), &operands[index].expression);
         match operands[index].is_input {
-            true => quote!(#place.write_unaligned(#operand::from_slot(#slots[#slot]));),
+            true => quote!(unsafe { #place.write_unaligned(#operand::from_slot(#slots[#slot])) };),
             false => quote!(#expression = #operand::from_slot(#slots[#slot]);),
         }
     });
