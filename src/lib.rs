@@ -104,7 +104,8 @@ pub use unisycl_macros::sycl_host;
 ///
 /// let queue = Queue::new(&Device::select()?)?;
 /// queue.parallel_for(2, (&queue.upload(&[0.5, 1.0])?,), report)?;
-/// queue.wait()
+/// queue.wait()?;
+/// # Ok::<(), unisycl::Error>(())
 /// ```
 pub use unisycl_macros::println;
 
