@@ -1,7 +1,7 @@
 //! The functions and statics that the outliner knows by name.
 
 use unisycl_abi::intrinsic::Intrinsic;
-use unisycl_llvm::{Function, Variable};
+use unisycl_llvm::{Function, Value, Variable};
 
 use crate::check::{Facility, Rule};
 use crate::lower::{PanicKind, device_intrinsic};
@@ -76,10 +76,18 @@ pub(super) fn function(path: &RustPath) -> Option<Known> {
         "llvm.x86.sse2.pause" | "llvm.prefetch.p0" => Known::Nothing,
 
         // These pick an x86 instruction at run time, or use bit tricks where a device has one.
-        "half::binary16::arch::f32_to_f16" => Known::Replaced(device_intrinsic::F32_TO_F16),
-        "half::binary16::arch::f16_to_f32" => Known::Replaced(device_intrinsic::F16_TO_F32),
-        "half::bfloat::convert::f32_to_bf16" => Known::Replaced(device_intrinsic::F32_TO_BF16),
+        // An optimised build of `half` has inlined the first of each pair into the second.
+        "half::binary16::arch::f32_to_f16" | "half::binary16::f16::from_f32" => {
+            Known::Replaced(device_intrinsic::F32_TO_F16)
+        }
+        "half::binary16::arch::f16_to_f32" | "half::binary16::f16::to_f32" => {
+            Known::Replaced(device_intrinsic::F16_TO_F32)
+        }
+        "half::bfloat::convert::f32_to_bf16" | "half::bfloat::bf16::from_f32" => {
+            Known::Replaced(device_intrinsic::F32_TO_BF16)
+        }
 
+        "std_detect::detect::cache::test" => Known::Constant(false),
         _ if plain.starts_with("std_detect::") && plain.contains("::__is_feature_detected::") => {
             Known::Constant(false)
         }
@@ -162,12 +170,17 @@ pub(super) fn feature_cache(variable: Variable<'_>, user: Function<'_>) -> Optio
         // The top bit says that detection has run.
         return Some(1 << 63);
     }
-    // The `cpufeatures` crate expands to a module with this static and these functions.
-    let module = path.plain().strip_suffix("STORAGE")?;
-    let is =
-        |symbol: String, name| RustPath::of(&symbol).plain().strip_prefix(module) == Some(name);
-    let mut callees = user.calls().map(|call| call.callee().name());
+    // The `cpufeatures` crate expands to a module with this static and these functions. An optimiser
+    // may have split the static, which adds `.0`, and inlined the function that asks the processor.
+    let module = (path.plain().trim_end_matches(".0")).strip_suffix("STORAGE")?;
+    let is = |item: Value<'_>, name| {
+        RustPath::of(&item.name()).plain().strip_prefix(module) == Some(name)
+    };
+    let detects = |callee: Value<'_>| {
+        is(callee, "init_get::init_inner")
+            || callee.assembly().is_some_and(|it| it.contains("cpuid"))
+    };
     let is_cache =
-        is(user.name(), "InitToken::get") || callees.any(|it| is(it, "init_get::init_inner"));
+        is(user.value(), "InitToken::get") || user.calls().any(|it| detects(it.callee()));
     is_cache.then_some(0)
 }
