@@ -157,7 +157,7 @@ impl Device {
 /// Makes the simulator the command's CUDA driver.
 pub(crate) fn with_simulator(command: &mut Command) -> &mut Command {
     static DRIVER: LazyLock<PathBuf> = LazyLock::new(|| {
-        let library = (env::current_exe().unwrap()).with_file_name("libunisycl_sim.so");
+        let library = unisycl_test_support::simulator_path();
         assert!(library.exists(), "cargo builds {}", library.display());
         let folder = Path::new(WORKSPACES).join("driver");
         recreate(&folder);

@@ -3,6 +3,7 @@
 //! `cuda` is the simulator, unless `UNISYCL_TEST_GPU` is set. Then it is the machine's own driver,
 //! and the tests fail if that has no GPU.
 
+use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Once;
 use std::{env, mem, thread};
@@ -25,18 +26,27 @@ macro_rules! on_every_device {
     };
 }
 
-/// Loads the simulator, whose SONAME then makes it this process's `libcuda.so`.
+/// Loads the simulator, unless the tests are to run on a real GPU.
 pub fn load_driver() {
-    static LOAD: Once = Once::new();
     if env::var_os("UNISYCL_TEST_GPU").is_none() {
-        LOAD.call_once(|| {
-            let path = env::current_exe()
-                .unwrap()
-                .with_file_name("libunisycl_sim.so");
-            // SAFETY: the library is ours, and is never unloaded.
-            mem::forget(unsafe { libloading::Library::new(&path) }.unwrap());
-        });
+        load_simulator();
     }
+}
+
+/// Loads the simulator, whose SONAME then makes it this process's `libcuda.so`.
+pub fn load_simulator() {
+    static LOAD: Once = Once::new();
+    LOAD.call_once(|| {
+        // SAFETY: the library is ours, and is never unloaded.
+        mem::forget(unsafe { libloading::Library::new(simulator_path()) }.unwrap());
+    });
+}
+
+/// The simulator's library, which cargo builds beside the running test.
+pub fn simulator_path() -> PathBuf {
+    env::current_exe()
+        .unwrap()
+        .with_file_name("libunisycl_sim.so")
 }
 
 /// What a child process wrote.

@@ -4,11 +4,8 @@ pub(crate) mod child;
 pub(crate) mod kernel;
 pub(crate) mod kernels;
 
-use std::path::PathBuf;
-use std::sync::Once;
-use std::{env, mem};
-
 use unisycl_runtime::{Buffer, Device, Error, KernelPanic, Queue, Result};
+pub(crate) use unisycl_test_support::load_simulator;
 
 /// Makes the tests `NAME::host` and `NAME::cuda` of each `fn NAME(device: &Device)`.
 macro_rules! on_every_device {
@@ -30,20 +27,6 @@ macro_rules! on_every_device {
 pub(crate) fn device(name: &str) -> Device {
     load_simulator();
     Device::named(name).unwrap()
-}
-
-/// Once the simulator is loaded, its SONAME makes it the process's `libcuda.so`.
-pub(crate) fn load_simulator() {
-    static LOAD: Once = Once::new();
-    LOAD.call_once(|| {
-        let path = beside_executable("libunisycl_sim.so");
-        // SAFETY: the library is ours, and is never unloaded.
-        mem::forget(unsafe { libloading::Library::new(&path) }.unwrap());
-    });
-}
-
-fn beside_executable(name: &str) -> PathBuf {
-    env::current_exe().unwrap().with_file_name(name)
 }
 
 pub(crate) fn queue(device: &Device) -> Queue {
