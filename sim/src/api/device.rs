@@ -101,7 +101,8 @@ fn device_attribute(attribute: c_uint, device: usize, settings: &Settings) -> Re
         1 | 39 => MAX_THREADS, // MAX_THREADS_PER_BLOCK, _PER_MULTIPROCESSOR
         2..=4 => MAX_BLOCK[attribute as usize - 2], // MAX_BLOCK_DIM_*
         5..=7 => MAX_GRID[attribute as usize - 5], // MAX_GRID_DIM_*
-        8 | 81 | 97 => MAX_STATIC_SHARED as c_uint, // MAX_SHARED_MEMORY_PER_*
+        8 => MAX_STATIC_SHARED as c_uint, // MAX_SHARED_MEMORY_PER_BLOCK
+        81 | 97 => settings.max_shared() as c_uint, // ..._PER_MULTIPROCESSOR, _PER_BLOCK_OPTIN
         9 => 64 * 1024,        // TOTAL_CONSTANT_MEMORY
         10 => WARP_SIZE as c_uint, // WARP_SIZE
         12 | 82 => 64 * 1024,  // MAX_REGISTERS_PER_*

@@ -1,7 +1,7 @@
 //! Loading modules, and finding their kernels and variables.
 
 use std::borrow::Cow;
-use std::ffi::{CStr, c_char, c_uint, c_void};
+use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 use std::sync::Arc;
 use std::{ptr, slice};
 
@@ -159,6 +159,19 @@ extern "C" fn cuFuncGetAttribute(
         give(value, || {
             Ok(function_attribute(context, &function, attribute)? as c_uint)
         })
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuFuncSetAttribute(function: Handle, attribute: c_uint, value: c_int) -> Status {
+    with_context("cuFuncSetAttribute", |context| {
+        let function = context.driver.functions.get(function)?;
+        match attribute {
+            8 => function.set_max_dynamic_shared(value), // MAX_DYNAMIC_SHARED_SIZE_BYTES
+            9 if (-1..=100).contains(&value) => Ok(()),  // PREFERRED_SHARED_MEMORY_CARVEOUT, a hint
+            _ => Err(Status::InvalidValue
+                .because(format!("attribute {attribute} cannot be set to {value}"))),
+        }
     })
 }
 

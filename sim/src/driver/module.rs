@@ -43,6 +43,7 @@ impl Module {
             let function = Function {
                 program: Arc::clone(&program),
                 index,
+                max_dynamic_shared: Mutex::new(MAX_STATIC_SHARED - kernel.static_shared_size()),
                 statistics: Mutex::default(),
             };
             (
@@ -67,6 +68,7 @@ impl Module {
 pub(crate) struct Function {
     pub(crate) program: Arc<Program>,
     index: usize,
+    max_dynamic_shared: Mutex<u64>,
     /// Summed over the launches that have succeeded.
     pub(crate) statistics: Mutex<Statistics>,
 }
@@ -82,7 +84,7 @@ impl Function {
     }
 
     pub(crate) fn max_dynamic_shared(&self) -> u64 {
-        MAX_STATIC_SHARED - self.kernel().static_shared_size()
+        *self.max_dynamic_shared.lock()
     }
 
     pub(crate) fn check_shape(&self, shape: Shape) -> Result<()> {
@@ -122,6 +124,17 @@ impl Function {
 }
 
 impl Owned<Function> {
+    pub(crate) fn set_max_dynamic_shared(&self, size: i32) -> Result<()> {
+        let limit = self.context.driver.settings.max_shared() - self.kernel().static_shared_size();
+        let Some(size) = u64::try_from(size).ok().filter(|&size| size <= limit) else {
+            return Err(Status::InvalidValue.because(format!(
+                "the device has room for {limit} bytes of dynamic shared memory, not {size}"
+            )));
+        };
+        *self.max_dynamic_shared.lock() = size;
+        Ok(())
+    }
+
     pub(super) fn run(
         &self,
         shape: Shape,

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use super::{Result, Status};
-use crate::load::Platform;
+use crate::load::{MAX_STATIC_SHARED, Platform};
 use crate::ptx::Version;
 
 #[derive(Clone, Copy)]
@@ -28,6 +28,18 @@ impl Settings {
             memory: read("UNISYCL_SIM_MEMORY", 4 << 30, 0..=1 << 46)?,
             compute_capability: read("UNISYCL_SIM_COMPUTE_CAPABILITY", 90, 10..=999)?,
         })
+    }
+
+    /// The most shared memory that a block can have, if its kernel opts in.
+    pub(crate) fn max_shared(&self) -> u64 {
+        match self.compute_capability {
+            ..70 => MAX_STATIC_SHARED,
+            70..75 => 96 * 1024,
+            75..80 => 64 * 1024,
+            80 | 87 => 163 * 1024,
+            90..120 => 227 * 1024,
+            _ => 99 * 1024,
+        }
     }
 
     pub(crate) fn platform(&self) -> Platform {

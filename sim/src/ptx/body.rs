@@ -43,7 +43,8 @@ impl<'a> Parser<'a> {
                 Token::Dotted("loc") => {
                     let line = self.line();
                     self.advance();
-                    progress.source = Some((self.count()?, self.count()?));
+                    // Line 0 marks code that belongs to no line.
+                    progress.source = Some((self.count()?, self.count()?)).filter(|at| at.1 != 0);
                     self.skip_line(line);
                 }
                 Token::Name(_) if self.peek_second() == Token::Punct(':') => {

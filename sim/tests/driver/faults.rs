@@ -180,7 +180,12 @@ fn a_kernel_cannot_use_freed_memory() {
         &["(src/lib.rs:7), block [0, 0, 0], thread [0, 0, 0]: the 4-byte global load"],
         || {
             enter(0);
-            let kernel = kernel(r#".file 1 "src/lib.rs""#, ".loc 1 7 3\n ld.b32 %r, [%out];");
+            let debug = r#".file 1 "src/lib.rs"
+                .section .debug_str { $L__info_string0: .b8 102, 0 }"#;
+            let body = ".loc 1 9 1
+                .loc 1 7 3, function_name $L__info_string0, inlined_at 1 9 1
+                ld.b32 %r, [%out];";
+            let kernel = kernel(debug, body);
             let freed = Buffer::<u32>::fresh(1).address;
             assert_eq!(cu!(cuMemFree_v2(freed)), CUDA_SUCCESS);
             Buffer::<u32>::fresh(1);

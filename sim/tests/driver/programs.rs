@@ -1,5 +1,6 @@
 //! Calls, control flow and module-level variables, written as LLVM writes them.
 
+use crate::isolation::isolated;
 use crate::support::*;
 use crate::template::{kernel, module, results};
 
@@ -160,6 +161,32 @@ fn every_thread_of_a_grid_knows_its_place() {
         (status, out.read()),
         (CUDA_SUCCESS, Vec::from_iter(0..24 * 60))
     );
+}
+
+#[test]
+fn a_kernel_can_opt_in_to_more_shared_memory() {
+    use sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN as OPTIN;
+    use sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES as DYNAMIC;
+
+    let reports = ["can have 49148 bytes", "has room for 232444 bytes"];
+    isolated(&[], &reports, || {
+        enter(0);
+        let body = "
+            .shared .b32 s; st.shared.b32 [s], 0;
+            st.shared.b32 [dynamic+232440], 7; ld.shared.b32 %r, [dynamic+232440];
+            st.b32 [%out], %r;";
+        let kernel = kernel(".extern .shared .align 16 .b8 dynamic[];", body);
+        let (out, most) = (
+            Buffer::<u32>::fresh(1),
+            get!(cuDeviceGetAttribute(OPTIN, 0)) - 4,
+        );
+        let launch = || kernel.launch([1; 3], [1; 3], most as u32, &arguments![out.address]);
+        let allow = |size| cu!(cuFuncSetAttribute(kernel.0, DYNAMIC, size));
+        assert_eq!([launch(), allow(most + 1)], [CUDA_ERROR_INVALID_VALUE; 2]);
+        assert_eq!([allow(most), launch()], [CUDA_SUCCESS; 2]);
+        assert_eq!(get!(cuFuncGetAttribute(DYNAMIC, kernel.0)), most);
+        assert_eq!(out.read(), [7]);
+    });
 }
 
 #[test]

@@ -75,6 +75,17 @@ fn a_shuffle_from_a_missing_lane_gives_poison() {
 }
 
 #[test]
+fn a_shuffle_joins_lanes_at_different_instructions_and_waits_for_none_that_exit() {
+    let body = "
+        setp.eq.b32 %p, %t, 3; @%p exit;
+        and.b32 %r1, %t, 1; setp.eq.b32 %p, %r1, 0; @%p bra even;
+        shfl.sync.bfly.b32 %r, %t, 1, 31, -1; bra done;
+        even: shfl.sync.bfly.b32 %r, %t, 1, 31, -1;
+        done:";
+    check(body, 6, |t| if t / 2 == 1 { 0xCDCD_CDCD } else { t ^ 1 });
+}
+
+#[test]
 fn votes_count_the_lanes_that_exist() {
     check(
         "setp.lt.u32 %p, %t, 34; vote.sync.ballot.b32 %r, !%p, -1;",
