@@ -8,7 +8,7 @@
 //! | Module | Job |
 //! | --- | --- |
 //! | `api` | the C functions, and all handling of the caller's pointers |
-//! | `driver` | contexts, handles, streams and the rules of launches |
+//! | `driver` | contexts, handles, the rules of launches, and when the work of streams runs |
 //! | `ptx` | text to syntax tree |
 //! | `load` | syntax tree to `program`, with the meaning of each instruction |
 //! | `exec` | runs a kernel of a `program` |

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use std::ptr::NonNull;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Release, SeqCst};
-use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 
 use parking_lot::RwLock;
 
@@ -34,10 +34,20 @@ pub(crate) const GAP: u64 = 1 << 26;
 pub(crate) enum Kind {
     /// From `cuMemAlloc`.
     Device,
+    /// From `cuMemAllocAsync`. It may be used once its stream has reached the allocation.
+    Pooled,
     /// A module's variable.
     Variable,
     /// Host memory that every device can reach.
     Pinned,
+    /// The same, but lent by the program.
+    Registered,
+}
+
+impl Kind {
+    pub(crate) fn is_host(self) -> bool {
+        matches!(self, Self::Pinned | Self::Registered)
+    }
 }
 
 /// Why a range of addresses is not inside an allocation.
@@ -47,6 +57,8 @@ pub(crate) enum Miss {
     OutOfBounds { offset: i64, size: u64 },
     #[error("is in memory that was freed, or far out of bounds")]
     Freed,
+    #[error("is in memory whose stream has not yet allocated it")]
+    Early,
     #[error("is outside every allocation and variable")]
     Unmapped,
 }
@@ -107,22 +119,57 @@ impl Memory {
             state.frontier = (address + size).next_multiple_of(GAP) + GAP;
             address
         };
-        let allocation = Arc::new(Allocation {
-            address,
-            size,
-            device,
-            kind,
-            bytes,
-        });
-        state.live.insert(address, Arc::clone(&allocation));
-        Some(Mapping {
-            memory: Arc::clone(self),
-            allocation,
-        })
+        Some(self.map(
+            &mut state,
+            Allocation::new(address, size, device, kind, bytes),
+        ))
     }
 
-    /// Finds the allocation that holds all `size` bytes at `address`.
+    /// Pins the program's own memory, or returns `None` if some of it is pinned already.
+    ///
+    /// # Safety
+    ///
+    /// The bytes must be valid for reads and writes until the mapping is dropped.
+    pub(crate) unsafe fn register(
+        self: &Arc<Self>,
+        device: usize,
+        start: NonNull<u8>,
+        size: u64,
+    ) -> Option<Mapping> {
+        let address = start.as_ptr().expose_provenance() as u64;
+        let mut state = self.state.write();
+        let last = state.live.range(..address + size).next_back();
+        if last.is_some_and(|(_, last)| last.address + last.size > address) {
+            return None;
+        }
+        let bytes = Bytes {
+            start,
+            layout: None,
+        };
+        let allocation = Allocation::new(address, size, device, Kind::Registered, bytes);
+        Some(self.map(&mut state, allocation))
+    }
+
+    fn map(self: &Arc<Self>, state: &mut State, allocation: Allocation) -> Mapping {
+        let allocation = Arc::new(allocation);
+        state
+            .live
+            .insert(allocation.address, Arc::clone(&allocation));
+        Mapping {
+            memory: Arc::clone(self),
+            allocation,
+        }
+    }
+
+    /// Finds the allocation that holds all `size` bytes at `address`, for work that is running.
     pub(crate) fn find(&self, address: u64, size: u64) -> Result<Arc<Allocation>, Miss> {
+        let allocation = self.locate(address, size)?;
+        allocation.check_life()?;
+        Ok(allocation)
+    }
+
+    /// The same for work that is being submitted, which may be ahead of the allocation's stream.
+    pub(crate) fn locate(&self, address: u64, size: u64) -> Result<Arc<Allocation>, Miss> {
         let state = self.state.read();
         let below = state
             .live
@@ -159,7 +206,8 @@ impl Drop for Mapping {
     fn drop(&mut self) {
         let mut state = self.memory.state.write();
         state.live.remove(&self.allocation.address);
-        if self.allocation.kind != Kind::Pinned {
+        self.allocation.is_freed.store(true, Release);
+        if !self.allocation.kind.is_host() {
             state.used[self.allocation.device] -= self.allocation.size;
         }
     }
@@ -171,6 +219,37 @@ pub(crate) struct Allocation {
     pub(crate) device: usize,
     pub(crate) kind: Kind,
     bytes: Bytes,
+    is_early: AtomicBool,
+    is_freed: AtomicBool,
+}
+
+impl Allocation {
+    fn new(address: u64, size: u64, device: usize, kind: Kind, bytes: Bytes) -> Self {
+        Self {
+            address,
+            size,
+            device,
+            kind,
+            bytes,
+            is_early: AtomicBool::new(kind == Kind::Pooled),
+            is_freed: AtomicBool::new(false),
+        }
+    }
+
+    /// Makes [pooled](Kind::Pooled) memory usable.
+    pub(crate) fn begin_life(&self) {
+        self.is_early.store(false, Release);
+    }
+
+    pub(crate) fn check_life(&self) -> Result<(), Miss> {
+        if self.is_freed.load(Acquire) {
+            Err(Miss::Freed)
+        } else if self.is_early.load(Acquire) {
+            Err(Miss::Early)
+        } else {
+            Ok(())
+        }
+    }
 }
 
 /// Binds `$cell` to the atomic integer of `$width` bytes at `$offset`, and evaluates `$body`.
@@ -212,7 +291,7 @@ impl Allocation {
     }
 
     pub(crate) fn is_reachable_from(&self, device: usize) -> bool {
-        self.kind == Kind::Pinned || self.device == device
+        self.kind.is_host() || self.device == device
     }
 
     /// The offset of `address`, if the allocation holds all `size` bytes there.
@@ -229,13 +308,14 @@ impl Allocation {
     }
 }
 
-/// A block of the host's heap, to which no plain reference is ever made.
+/// A block of the host's memory, to which no plain reference is ever made.
 struct Bytes {
     start: NonNull<u8>,
-    layout: Layout,
+    /// `None` if the program owns the block.
+    layout: Option<Layout>,
 }
 
-// SAFETY: the block is owned, and belongs to no thread.
+// SAFETY: the block belongs to no thread.
 unsafe impl Send for Bytes {}
 // SAFETY: sharing gives only atomics and raw pointers. Accesses conflict only when the simulated
 // program races with itself, which the driver's interface forbids its caller.
@@ -248,13 +328,18 @@ impl Bytes {
         let start = NonNull::new(unsafe { alloc::alloc(layout) })?;
         // SAFETY: the block has this many bytes.
         unsafe { start.write_bytes(POISON_BYTE, layout.size()) };
-        Some(Self { start, layout })
+        Some(Self {
+            start,
+            layout: Some(layout),
+        })
     }
 }
 
 impl Drop for Bytes {
     fn drop(&mut self) {
-        // SAFETY: the block was allocated with this layout.
-        unsafe { alloc::dealloc(self.start.as_ptr(), self.layout) }
+        if let Some(layout) = self.layout {
+            // SAFETY: the block was allocated with this layout.
+            unsafe { alloc::dealloc(self.start.as_ptr(), layout) }
+        }
     }
 }

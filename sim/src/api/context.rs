@@ -71,7 +71,7 @@ extern "C" fn cuCtxSynchronize() -> Status {
     with_context("cuCtxSynchronize", |context| context.synchronize())
 }
 
-fn device_of(driver: &Driver, context: Handle) -> Result<usize> {
+pub(super) fn device_of(driver: &Driver, context: Handle) -> Result<usize> {
     let device = context
         .context_device()
         .filter(|&device| device < driver.settings.devices);

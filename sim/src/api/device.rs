@@ -74,6 +74,29 @@ unsafe extern "C" fn cuDeviceGetName(name: *mut u8, capacity: c_int, device: c_i
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn cuDeviceGetUuid(uuid: Out<'_, [u8; 16]>, device: c_int) -> Status {
+    with_driver("cuDeviceGetUuid", |driver| {
+        let mut bytes = *b"unisycl-sim\0\0\0\0\0";
+        bytes[15] = driver.device(device)? as u8;
+        give(uuid, || Ok(bytes))
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuDeviceGetUuid_v2(uuid: Out<'_, [u8; 16]>, device: c_int) -> Status {
+    cuDeviceGetUuid(uuid, device)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuDeviceCanAccessPeer(can: Out<'_, c_int>, device: c_int, peer: c_int) -> Status {
+    with_driver("cuDeviceCanAccessPeer", |driver| {
+        driver.device(device)?;
+        driver.device(peer)?;
+        give(can, || Ok(0))
+    })
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn cuDeviceTotalMem_v2(bytes: Out<'_, u64>, device: c_int) -> Status {
     with_driver("cuDeviceTotalMem", |driver| {
         give(bytes, || {
@@ -114,6 +137,8 @@ fn device_attribute(attribute: c_uint, device: usize, settings: &Settings) -> Re
         37 => 64,              // GLOBAL_MEMORY_BUS_WIDTH
         75 => settings.compute_capability / 10, // COMPUTE_CAPABILITY_MAJOR
         76 => settings.compute_capability % 10, // COMPUTE_CAPABILITY_MINOR
+        91 | 99 => 1,          // CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM, HOST_REGISTER_SUPPORTED
+        123 => 1,              // CAN_USE_STREAM_WAIT_VALUE_NOR
         115 => 1,              // MEMORY_POOLS_SUPPORTED
         // The rest describe features that the simulator lacks.
         _ if (1..=147).contains(&attribute) => 0,

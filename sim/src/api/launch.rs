@@ -4,7 +4,7 @@ use std::ffi::{c_uint, c_void};
 use std::{ptr, slice};
 
 use super::{Out, give, null_pointer, with_context};
-use crate::driver::{Handle, Result, Status, Work};
+use crate::driver::{Handle, Injection, Result, Status, Work};
 use crate::exec::Shape;
 use crate::program::{Extent, Kernel};
 
@@ -50,6 +50,9 @@ unsafe extern "C" fn cuLaunchKernel(
             (true, true) if kernel.parameters.is_empty() => Vec::new(),
             _ => return Err(Status::InvalidValue.because("give either kernelParams or extra")),
         };
+        if Injection::lock().plan.skips_launches {
+            return Ok(());
+        }
         stream.submit(Work::Kernel {
             function,
             shape,

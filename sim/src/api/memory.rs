@@ -1,16 +1,24 @@
-//! Allocating and freeing device memory and pinned host memory.
+//! Allocating and freeing device memory, and pinning host memory.
 
 use std::ffi::c_uint;
+use std::ptr::NonNull;
 use std::sync::Arc;
 
-use super::{Out, check_flags, give, give_if_wanted, with_context};
-use crate::driver::{Context, Handle, Result, Status};
-use crate::memory::{ALLOCATION_ALIGN, Kind};
+use super::{Out, check_flags, give, give_if_wanted, null_pointer, releasing, with_context};
+use crate::address::DEVICE_MEMORY;
+use crate::driver::{Context, Error, Handle, Owned, Result, Status, Work, schedule};
+use crate::memory::{ALLOCATION_ALIGN, Allocation, Kind, Mapping};
 
 const PAGE_SIZE: u64 = 4096;
 
 /// `CU_MEMHOSTALLOC_PORTABLE`, `_DEVICEMAP` and `_WRITECOMBINED`, none of which changes anything.
 const HOST_ALLOC_FLAGS: c_uint = 0b111;
+
+/// `CU_MEMHOSTREGISTER_PORTABLE` and `_DEVICEMAP`, neither of which changes anything.
+const REGISTER_FLAGS: c_uint = 0b11;
+
+/// `CU_MEMHOSTREGISTER_IOMEMORY` and `_READ_ONLY`.
+const UNSUPPORTED_REGISTER_FLAGS: c_uint = 0b1100;
 
 #[unsafe(no_mangle)]
 extern "C" fn cuMemGetInfo_v2(free: Out<'_, u64>, total: Out<'_, u64>) -> Status {
@@ -24,31 +32,44 @@ extern "C" fn cuMemGetInfo_v2(free: Out<'_, u64>, total: Out<'_, u64>) -> Status
 #[unsafe(no_mangle)]
 extern "C" fn cuMemAlloc_v2(address: Out<'_, u64>, size: u64) -> Status {
     with_context("cuMemAlloc", |context| {
-        give(address, || allocate(context, Kind::Device, size))
+        give(address, || {
+            Ok(allocate(context, Kind::Device, size)?.address)
+        })
     })
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cuMemAllocAsync(address: Out<'_, u64>, size: u64, stream: Handle) -> Status {
     with_context("cuMemAllocAsync", |context| {
+        let stream = context.stream(stream)?;
         give(address, || {
-            allocate(&context.stream(stream)?.context, Kind::Device, size)
+            // A pool reuses memory whose free is still queued.
+            if size > context.driver.memory.available(stream.context.device) {
+                schedule::catch_up();
+            }
+            let allocation = allocate(&stream.context, Kind::Pooled, size)?;
+            let address = allocation.address;
+            stream.submit(Work::Allocate(allocation));
+            Ok(address)
         })
     })
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cuMemFree_v2(address: u64) -> Status {
-    with_context("cuMemFree", |context| {
-        context.synchronize()?;
-        free(context, Kind::Device, address)
+    releasing("cuMemFree", |context| {
+        take(context, &[Kind::Device, Kind::Pooled], address)?.map_or(Ok(()), free)
     })
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cuMemFreeAsync(address: u64, stream: Handle) -> Status {
-    with_context("cuMemFreeAsync", |context| {
-        free(&context.stream(stream)?.context, Kind::Device, address)
+    releasing("cuMemFreeAsync", |context| {
+        let stream = context.stream(stream)?;
+        if let Some(mapping) = take(context, &[Kind::Device, Kind::Pooled], address)? {
+            stream.submit(Work::Free(mapping));
+        }
+        Ok(())
     })
 }
 
@@ -56,43 +77,67 @@ extern "C" fn cuMemFreeAsync(address: u64, stream: Handle) -> Status {
 extern "C" fn cuMemHostAlloc(address: Out<'_, u64>, size: u64, flags: c_uint) -> Status {
     with_context("cuMemHostAlloc", |context| {
         check_flags(flags, HOST_ALLOC_FLAGS)?;
-        give(address, || allocate(context, Kind::Pinned, size))
+        give(address, || {
+            Ok(allocate(context, Kind::Pinned, size)?.address)
+        })
     })
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cuMemAllocHost_v2(address: Out<'_, u64>, size: u64) -> Status {
     with_context("cuMemAllocHost", |context| {
-        give(address, || allocate(context, Kind::Pinned, size))
+        give(address, || {
+            Ok(allocate(context, Kind::Pinned, size)?.address)
+        })
     })
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cuMemFreeHost(address: u64) -> Status {
-    with_context("cuMemFreeHost", |context| {
-        context.synchronize()?;
-        free(context, Kind::Pinned, address)
+    releasing("cuMemFreeHost", |context| {
+        take(context, &[Kind::Pinned], address)?.map_or(Ok(()), free)
     })
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cuMemHostGetDevicePointer_v2(
-    device: Out<'_, u64>,
-    host: u64,
+unsafe extern "C" fn cuMemHostRegister_v2(
+    start: Option<NonNull<u8>>,
+    size: u64,
     flags: c_uint,
 ) -> Status {
-    with_context("cuMemHostGetDevicePointer", |context| {
-        check_flags(flags, 0)?;
-        give(device, || match context.driver.memory.find(host, 1) {
-            Ok(allocation) if allocation.kind == Kind::Pinned => Ok(host),
-            _ => Err(Status::InvalidValue.because(format!("{host:#x} is not in pinned memory"))),
-        })
+    with_context("cuMemHostRegister", |context| {
+        check_flags(flags, REGISTER_FLAGS | UNSUPPORTED_REGISTER_FLAGS)?;
+        if flags & UNSUPPORTED_REGISTER_FLAGS != 0 {
+            return Err(Status::NotSupported.into());
+        }
+        let start = start.ok_or_else(null_pointer)?;
+        if size == 0 {
+            return Err(zero_size());
+        }
+        if size.saturating_add(start.addr().get() as u64) > DEVICE_MEMORY {
+            return Err(Status::InvalidValue.because("the range is not host memory"));
+        }
+        // SAFETY: the caller keeps the bytes valid until it unregisters them.
+        let mapping = unsafe { context.driver.memory.register(context.device, start, size) };
+        adopt(context, mapping.ok_or(Status::HostMemoryAlreadyRegistered)?);
+        Ok(())
     })
 }
 
-fn allocate(context: &Arc<Context>, kind: Kind, size: u64) -> Result<u64> {
+#[unsafe(no_mangle)]
+extern "C" fn cuMemHostUnregister(address: u64) -> Status {
+    releasing("cuMemHostUnregister", |context| {
+        match take(context, &[Kind::Registered], address) {
+            Ok(mapping) => free(mapping.ok_or_else(null_pointer)?),
+            Err(_) => Err(Status::HostMemoryNotRegistered
+                .because(format!("no registered range starts at {address:#x}"))),
+        }
+    })
+}
+
+fn allocate(context: &Arc<Context>, kind: Kind, size: u64) -> Result<Arc<Allocation>> {
     if size == 0 {
-        return Err(Status::InvalidValue.because("the size is zero"));
+        return Err(zero_size());
     }
     let align = if kind == Kind::Pinned {
         PAGE_SIZE
@@ -103,26 +148,41 @@ fn allocate(context: &Arc<Context>, kind: Kind, size: u64) -> Result<u64> {
         .driver
         .memory
         .allocate(context.device, kind, size, align);
-    let mapping = mapping.ok_or(Status::OutOfMemory)?;
-    let address = mapping.allocation.address;
-    context
-        .driver
-        .allocations
-        .insert(Handle(address), context, mapping);
-    Ok(address)
+    Ok(adopt(context, mapping.ok_or(Status::OutOfMemory)?))
 }
 
-fn free(context: &Context, kind: Kind, address: u64) -> Result<()> {
+fn adopt(context: &Arc<Context>, mapping: Mapping) -> Arc<Allocation> {
+    let allocation = Arc::clone(&mapping.allocation);
+    let handle = Handle(allocation.address);
+    context.driver.allocations.insert(handle, context, mapping);
+    allocation
+}
+
+/// Ends the caller's ownership of a block. The address 0 names none.
+fn take(context: &Context, kinds: &[Kind], address: u64) -> Result<Option<Owned<Mapping>>> {
     if address == 0 {
-        return Ok(());
+        return Ok(None);
     }
     let allocations = &context.driver.allocations;
     let has_kind = allocations
         .get(Handle(address))
-        .is_ok_and(|m| m.allocation.kind == kind);
-    if has_kind && allocations.remove(Handle(address)).is_ok() {
-        return Ok(());
+        .is_ok_and(|m| kinds.contains(&m.allocation.kind));
+    if has_kind && let Ok(mapping) = allocations.remove(Handle(address)) {
+        return Ok(Some(mapping));
     }
     let problem = format!("{address:#x} is already freed, or is not a block that this call frees");
     Err(Status::InvalidValue.because(problem))
+}
+
+/// A real driver waits for the device here, which can deadlock a program, but does not promise to,
+/// which can break one. So the simulator waits unless it has a seed.
+fn free(mapping: Owned<Mapping>) -> Result<()> {
+    if mapping.allocation.kind == Kind::Pooled || schedule::is_seeded() {
+        return Ok(());
+    }
+    mapping.context.synchronize()
+}
+
+fn zero_size() -> Error {
+    Status::InvalidValue.because("the size is zero")
 }

@@ -4,10 +4,13 @@
 //! cannot say what the header demands of a pointer.
 
 mod context;
+mod control;
 mod device;
+mod event;
 mod launch;
 mod memory;
 mod module;
+mod pointer;
 mod stream;
 mod transfer;
 
@@ -15,18 +18,55 @@ use std::ffi::c_uint;
 use std::mem::MaybeUninit;
 use std::sync::Arc;
 
-use crate::driver::{self, Context, Driver, Error, Result, Status};
+use crate::driver::{self, Context, Driver, Error, Injection, Result, Status};
 
 /// A pointer through which a call returns a value.
 type Out<'a, T> = Option<&'a mut MaybeUninit<T>>;
 
-/// Runs the body of the function `name`, and prints why it failed if the caller is to blame.
+/// Runs the body of the function `name`, unless the call is to fail.
 fn call(name: &str, body: impl FnOnce() -> Result<()>) -> Status {
-    let result = if driver::in_host_function() {
-        Err(Status::NotPermitted.because("a host function may not call the driver"))
-    } else {
-        body()
+    let result = check_thread().and_then(|()| inject_failure(name));
+    conclude(name, result.and_then(|()| body()))
+}
+
+/// Runs a call that frees something. It does so even if it is to fail, or its context is lost,
+/// because a program can do no more than ask. So whatever stays alive was leaked.
+fn releasing(name: &str, body: impl FnOnce(&Arc<Context>) -> Result<()>) -> Status {
+    let result = check_thread().and_then(|()| {
+        let injected = inject_failure(name);
+        let released = Context::current().and_then(|context| {
+            body(&context)?;
+            context.check_known()
+        });
+        match released {
+            Err(mistake) if mistake.explanation.is_some() => Err(mistake),
+            released => injected.and(released),
+        }
+    });
+    conclude(name, result)
+}
+
+fn check_thread() -> Result<()> {
+    if driver::in_host_function() {
+        return Err(Status::NotPermitted.because("a host function may not call the driver"));
+    }
+    Ok(())
+}
+
+fn inject_failure(name: &str) -> Result<()> {
+    let Some(failure) = Injection::lock().on_call(name) else {
+        return Ok(());
     };
+    if failure.loses_context
+        && let Ok(context) = Context::current()
+    {
+        context.lose(failure.status);
+    }
+    Err(failure.status.into())
+}
+
+/// Prints why a call failed, if the caller is to blame.
+fn conclude(name: &str, result: Result<()>) -> Status {
     let Err(Error {
         status,
         explanation,
@@ -45,7 +85,11 @@ fn with_driver(name: &str, body: impl FnOnce(&'static Driver) -> Result<()>) -> 
 }
 
 fn with_context(name: &str, body: impl FnOnce(&Arc<Context>) -> Result<()>) -> Status {
-    call(name, || body(&Context::current()?))
+    call(name, || {
+        let context = Context::current()?;
+        context.check_known()?;
+        body(&context)
+    })
 }
 
 /// Checks the pointer before `value` is computed, so that a bad call creates nothing.

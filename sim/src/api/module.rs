@@ -5,7 +5,7 @@ use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 use std::sync::Arc;
 use std::{ptr, slice};
 
-use super::{Out, give, give_if_wanted, null_pointer, with_context, write_text};
+use super::{Out, give, give_if_wanted, null_pointer, releasing, with_context, write_text};
 use crate::driver::{Context, Function, Handle, Module, Result, Status};
 
 // `CUjit_option`s. The value after each buffer's is that of its size.
@@ -104,7 +104,7 @@ unsafe fn write_log(
 
 #[unsafe(no_mangle)]
 extern "C" fn cuModuleUnload(module: Handle) -> Status {
-    with_context("cuModuleUnload", |context| Module::unload(context, module))
+    releasing("cuModuleUnload", |context| Module::unload(context, module))
 }
 
 #[unsafe(no_mangle)]
@@ -172,6 +172,24 @@ extern "C" fn cuFuncSetAttribute(function: Handle, attribute: c_uint, value: c_i
             _ => Err(Status::InvalidValue
                 .because(format!("attribute {attribute} cannot be set to {value}"))),
         }
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuFuncGetParamInfo(
+    function: Handle,
+    index: usize,
+    offset: Out<'_, u64>,
+    size: Out<'_, u64>,
+) -> Status {
+    with_context("cuFuncGetParamInfo", |context| {
+        let function = context.driver.functions.get(function)?;
+        let kernel = function.kernel();
+        // Asking until this fails is the only way to count the parameters, so it is no mistake.
+        let parameter = kernel.parameters.get(index).ok_or(Status::InvalidValue)?;
+        give(offset, || Ok(kernel.parameter_layout().0[index]))?;
+        give_if_wanted(size, parameter.size);
+        Ok(())
     })
 }
 

@@ -1,132 +1,148 @@
-//! Streams, events and host functions.
+//! Streams, their waits, and the host functions that they call.
 
 use std::ffi::{c_uint, c_void};
 
-use parking_lot::Mutex;
-
-use super::{Out, check_flags, give, null_pointer, with_context};
-use crate::driver::{Event, Handle, HostFunction, Status, Stream, Work};
+use super::{Out, check_flags, give, null_pointer, releasing, with_context};
+use crate::driver::{
+    Callback, Callee, Condition, Handle, HostFunction, Injection, Status, Stream, StreamCallback,
+    StreamKind, Word, Work,
+};
 
 const STREAM_NON_BLOCKING: c_uint = 1;
-const EVENT_BLOCKING_SYNC: c_uint = 1;
-const EVENT_DISABLE_TIMING: c_uint = 2;
+const WAIT_VALUE_FLUSH: c_uint = 1 << 30;
+const WRITE_VALUE_NO_MEMORY_BARRIER: c_uint = 1;
 
 #[unsafe(no_mangle)]
 extern "C" fn cuStreamCreate(stream: Out<'_, Handle>, flags: c_uint) -> Status {
     with_context("cuStreamCreate", |context| {
         check_flags(flags, STREAM_NON_BLOCKING)?;
-        give(stream, || {
-            Ok(context.driver.streams.add(context, Stream::default()))
-        })
+        let new = Stream::new(match flags {
+            STREAM_NON_BLOCKING => StreamKind::NonBlocking,
+            _ => StreamKind::Blocking,
+        });
+        give(stream, || Ok(context.driver.streams.add(context, new)))
     })
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cuStreamDestroy_v2(stream: Handle) -> Status {
-    with_context("cuStreamDestroy", |context| {
+    releasing("cuStreamDestroy", |context| {
         context.driver.streams.remove(stream).map(drop)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuStreamGetCtx(stream: Handle, owner: Out<'_, Handle>) -> Status {
+    with_context("cuStreamGetCtx", |context| {
+        let device = context.stream(stream)?.context.device;
+        give(owner, || Ok(Handle::of_context(device)))
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuStreamGetFlags(stream: Handle, flags: Out<'_, c_uint>) -> Status {
+    with_context("cuStreamGetFlags", |context| {
+        give(flags, || match context.stream(stream)?.kind {
+            StreamKind::NonBlocking => Ok(STREAM_NON_BLOCKING),
+            StreamKind::Legacy | StreamKind::Blocking => Ok(0),
+        })
     })
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cuStreamSynchronize(stream: Handle) -> Status {
     with_context("cuStreamSynchronize", |context| {
-        context.stream(stream)?.context.synchronize()
+        context.stream(stream)?.synchronize()
     })
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cuStreamQuery(stream: Handle) -> Status {
-    with_context("cuStreamQuery", |context| {
-        context.stream(stream)?.context.synchronize()
-    })
+    with_context("cuStreamQuery", |context| context.stream(stream)?.query())
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cuStreamWaitEvent(stream: Handle, event: Handle, flags: c_uint) -> Status {
     with_context("cuStreamWaitEvent", |context| {
         check_flags(flags, 0)?;
-        context.stream(stream)?;
-        // The work before the event has already run.
-        context.driver.events.get(event).map(drop)
+        let (stream, event) = (context.stream(stream)?, context.driver.events.get(event)?);
+        if !Injection::lock().drops_wait() {
+            stream.wait_for(&event);
+        }
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuStreamWaitValue32_v2(
+    stream: Handle,
+    address: u64,
+    value: u32,
+    flags: c_uint,
+) -> Status {
+    with_context("cuStreamWaitValue32", |context| {
+        check_flags(flags, WAIT_VALUE_FLUSH | 0b11)?;
+        let condition = match flags {
+            0 => Condition::AtLeast,
+            1 => Condition::Equal,
+            2 => Condition::And,
+            3 => Condition::Nor,
+            _ => return Err(Status::NotSupported.because("the device cannot flush remote writes")),
+        };
+        let stream = context.stream(stream)?;
+        stream.submit(Work::WaitForValue {
+            word: Word::new(&stream.context, address)?,
+            condition,
+            value,
+        });
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuStreamWriteValue32_v2(
+    stream: Handle,
+    address: u64,
+    value: u32,
+    flags: c_uint,
+) -> Status {
+    with_context("cuStreamWriteValue32", |context| {
+        check_flags(flags, WRITE_VALUE_NO_MEMORY_BARRIER)?;
+        let stream = context.stream(stream)?;
+        let word = Word::new(&stream.context, address)?;
+        stream.submit(Work::WriteValue { word, value });
+        Ok(())
     })
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn cuLaunchHostFunc(
     stream: Handle,
-    function: Option<unsafe extern "C" fn(*mut c_void)>,
+    function: Option<HostFunction>,
     data: *mut c_void,
 ) -> Status {
     with_context("cuLaunchHostFunc", |context| {
+        let callee = Callee::Host(function.ok_or_else(null_pointer)?);
         // SAFETY: the caller asks for exactly this call.
-        let function = unsafe { HostFunction::new(function.ok_or_else(null_pointer)?, data) };
-        context.stream(stream)?.submit(Work::Host(function));
+        let callback = unsafe { Callback::new(callee, data) };
+        context.stream(stream)?.submit(Work::Call(callback));
         Ok(())
     })
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cuEventCreate(event: Out<'_, Handle>, flags: c_uint) -> Status {
-    with_context("cuEventCreate", |context| {
-        check_flags(flags, EVENT_BLOCKING_SYNC | EVENT_DISABLE_TIMING)?;
-        let new = Event {
-            is_timed: flags & EVENT_DISABLE_TIMING == 0,
-            reached: Mutex::new(None),
-        };
-        give(event, || Ok(context.driver.events.add(context, new)))
-    })
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn cuEventDestroy_v2(event: Handle) -> Status {
-    with_context("cuEventDestroy", |context| {
-        context.driver.events.remove(event).map(drop)
-    })
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn cuEventRecord(event: Handle, stream: Handle) -> Status {
-    with_context("cuEventRecord", |context| {
-        let (event, stream) = (context.driver.events.get(event)?, context.stream(stream)?);
-        event.check_owner(&stream.context)?;
-        stream.submit(Work::Record(event));
+unsafe extern "C" fn cuStreamAddCallback(
+    stream: Handle,
+    function: Option<StreamCallback>,
+    data: *mut c_void,
+    flags: c_uint,
+) -> Status {
+    with_context("cuStreamAddCallback", |context| {
+        check_flags(flags, 0)?;
+        let callee = Callee::Stream(function.ok_or_else(null_pointer)?, stream);
+        // SAFETY: the caller asks for exactly this call.
+        let callback = unsafe { Callback::new(callee, data) };
+        context.stream(stream)?.submit(Work::Call(callback));
         Ok(())
-    })
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn cuEventQuery(event: Handle) -> Status {
-    with_context("cuEventQuery", |context| {
-        context.driver.events.get(event)?.context.synchronize()
-    })
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn cuEventSynchronize(event: Handle) -> Status {
-    with_context("cuEventSynchronize", |context| {
-        context.driver.events.get(event)?.context.synchronize()
-    })
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn cuEventElapsedTime(milliseconds: Out<'_, f32>, start: Handle, end: Handle) -> Status {
-    with_context("cuEventElapsedTime", |context| {
-        let (start, end) = (
-            context.driver.events.get(start)?,
-            context.driver.events.get(end)?,
-        );
-        start.check_owner(&end.context)?;
-        end.context.synchronize()?;
-        let times = [start, end].map(|event| event.reached.lock().filter(|_| event.is_timed));
-        let [Some(start), Some(end)] = times else {
-            return Err(
-                Status::InvalidHandle.because("an event is not timed, or was never recorded")
-            );
-        };
-        // Each difference saturates at zero, and the result may be negative.
-        give(milliseconds, || {
-            Ok(((end - start).as_secs_f32() - (start - end).as_secs_f32()) * 1e3)
-        })
     })
 }

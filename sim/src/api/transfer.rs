@@ -1,12 +1,19 @@
-//! Copies and fills. A blocking one is the asynchronous one on the default stream, and then a wait.
+//! Copies and fills.
+//!
+//! Whether a call waits depends less on its name than on the memory. One without `Async` uses the
+//! default stream, and waits only as far as the host could otherwise tell. One with `Async` may or
+//! may not wait if the memory is pageable.
 
 use std::ffi::c_void;
-use std::sync::Arc;
 
+use super::context::device_of;
 use super::with_context;
-use crate::driver::{Context, Handle, Region, Result, Status, Work};
+use crate::driver::{Handle, Owned, Region, Result, Status, Stream, Work, schedule};
 
-/// The stream that a transfer was given. A blocking one has none.
+/// The most pageable bytes that an asynchronous upload sets aside, rather than wait for its stream.
+const STAGING_SIZE: usize = 64 << 10;
+
+/// The stream that a transfer was given. One without `Async` has none.
 type Order = Option<Handle>;
 
 #[unsafe(no_mangle)]
@@ -51,6 +58,41 @@ extern "C" fn cuMemcpyDtoD_v2(to: u64, from: u64, size: usize) -> Status {
 #[unsafe(no_mangle)]
 extern "C" fn cuMemcpyDtoDAsync_v2(to: u64, from: u64, size: usize, stream: Handle) -> Status {
     copy("cuMemcpyDtoDAsync", to, from, size, Some(stream))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuMemcpyPeer(
+    to: u64,
+    to_context: Handle,
+    from: u64,
+    from_context: Handle,
+    size: usize,
+) -> Status {
+    copy_between(
+        "cuMemcpyPeer",
+        (to, to_context),
+        (from, from_context),
+        size,
+        None,
+    )
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuMemcpyPeerAsync(
+    to: u64,
+    to_context: Handle,
+    from: u64,
+    from_context: Handle,
+    size: usize,
+    stream: Handle,
+) -> Status {
+    copy_between(
+        "cuMemcpyPeerAsync",
+        (to, to_context),
+        (from, from_context),
+        size,
+        Some(stream),
+    )
 }
 
 #[unsafe(no_mangle)]
@@ -105,13 +147,24 @@ extern "C" fn cuMemsetD32Async(to: u64, value: u32, count: usize, stream: Handle
 ///
 /// `from` must be valid for reads of `size` bytes until the copy has run.
 unsafe fn upload(name: &str, to: u64, from: *mut c_void, size: usize, order: Order) -> Status {
-    transfer(name, size, order, |context| {
+    transfer(name, size, order, |stream| {
         // SAFETY: the caller promised this.
-        let from = unsafe { Region::host(context, from, size) }?;
-        Ok(Work::Copy {
-            to: Region::device(context, to, size)?,
-            from,
-        })
+        let from = unsafe { Region::host(&stream.context, from, size) }?;
+        let to = Region::device(&stream.context, to, size)?;
+        match (order, from.is_pageable(), schedule::is_seeded()) {
+            (None, true, true) => {
+                stream.synchronize()?;
+                let from = from.staged();
+                stream.submit(Work::Copy { to, from });
+            }
+            (Some(_), true, false) if size <= STAGING_SIZE => {
+                let from = from.staged();
+                stream.submit(Work::Copy { to, from });
+            }
+            (None, ..) | (_, true, false) => stream.complete(Work::Copy { to, from }),
+            (Some(_), ..) => stream.submit(Work::Copy { to, from }),
+        }
+        Ok(())
     })
 }
 
@@ -119,55 +172,105 @@ unsafe fn upload(name: &str, to: u64, from: *mut c_void, size: usize, order: Ord
 ///
 /// `to` must be valid for writes of `size` bytes until the copy has run.
 unsafe fn download(name: &str, to: *mut c_void, from: u64, size: usize, order: Order) -> Status {
-    transfer(name, size, order, |context| {
+    transfer(name, size, order, |stream| {
         // SAFETY: the caller promised this.
-        let to = unsafe { Region::host(context, to, size) }?;
-        Ok(Work::Copy {
-            to,
-            from: Region::device(context, from, size)?,
-        })
+        let to = unsafe { Region::host(&stream.context, to, size) }?;
+        let from = Region::device(&stream.context, from, size)?;
+        let waits = order.is_none() || (to.is_pageable() && !schedule::is_seeded());
+        enqueue(stream, Work::Copy { to, from }, waits);
+        Ok(())
     })
 }
 
 fn copy(name: &str, to: u64, from: u64, size: usize, order: Order) -> Status {
-    transfer(name, size, order, |context| {
-        if to.abs_diff(from) < size as u64 {
-            return Err(Status::InvalidValue.because("the source and the destination overlap"));
+    transfer(name, size, order, |stream| {
+        check_apart(to, from, size)?;
+        let to = Region::device(&stream.context, to, size)?;
+        let from = Region::device(&stream.context, from, size)?;
+        let involves_host = to.device_number().and(from.device_number()).is_none();
+        enqueue(
+            stream,
+            Work::Copy { to, from },
+            order.is_none() && involves_host,
+        );
+        Ok(())
+    })
+}
+
+/// Each end is an address, and the context that it must belong to.
+fn copy_between(
+    name: &str,
+    to: (u64, Handle),
+    from: (u64, Handle),
+    size: usize,
+    order: Order,
+) -> Status {
+    transfer(name, size, order, |stream| {
+        check_apart(to.0, from.0, size)?;
+        let find = |(address, context)| {
+            let device = device_of(stream.context.driver, context)?;
+            let region = Region::device(&stream.context, address, size)?;
+            if region.device_number() != Some(device) {
+                let problem = format!("{address:#x} is not in the memory of device {device}");
+                return Err(Status::InvalidValue.because(problem));
+            }
+            Ok((region, stream.context.driver.context(device)?))
+        };
+        let ((to, to_context), (from, from_context)) = (find(to)?, find(from)?);
+        for context in [to_context, from_context] {
+            match order {
+                // Without a stream, the copy is ordered with all work of both devices.
+                None => context.synchronize()?,
+                Some(_) => context.check_known()?,
+            }
         }
-        Ok(Work::Copy {
-            to: Region::device(context, to, size)?,
-            from: Region::device(context, from, size)?,
-        })
+        enqueue(stream, Work::Copy { to, from }, order.is_none());
+        Ok(())
     })
 }
 
 fn fill(name: &str, to: u64, pattern: &[u8], count: usize, order: Order) -> Status {
     let size = count.saturating_mul(pattern.len());
-    transfer(name, size, order, |context| {
+    transfer(name, size, order, |stream| {
         if !to.is_multiple_of(pattern.len() as u64) {
             return Err(Status::InvalidValue.because(format!("{to:#x} is misaligned")));
         }
-        Ok(Work::Fill {
-            to: Region::device(context, to, size)?,
-            pattern: pattern.to_vec(),
-        })
+        let (to, pattern) = (Region::device(&stream.context, to, size)?, pattern.to_vec());
+        let waits = order.is_none() && to.device_number().is_none();
+        enqueue(stream, Work::Fill { to, pattern }, waits);
+        Ok(())
     })
+}
+
+fn check_apart(to: u64, from: u64, size: usize) -> Result<()> {
+    if to.abs_diff(from) < size as u64 {
+        return Err(Status::InvalidValue.because("the source and the destination overlap"));
+    }
+    Ok(())
+}
+
+fn enqueue(stream: &Owned<Stream>, work: Work, waits: bool) {
+    if waits {
+        stream.complete(work);
+    } else {
+        stream.submit(work);
+    }
 }
 
 fn transfer(
     name: &str,
     size: usize,
     order: Order,
-    work: impl FnOnce(&Arc<Context>) -> Result<Work>,
+    submit: impl FnOnce(&Owned<Stream>) -> Result<()>,
 ) -> Status {
     with_context(name, |context| {
         let stream = context.stream(order.unwrap_or(Handle::NULL))?;
         // The pointers of an empty transfer need not be valid.
         if size > 0 {
-            stream.submit(work(context)?);
+            submit(&stream)?;
         }
         if order.is_none() {
-            context.synchronize()
+            context.check()
         } else {
             Ok(())
         }

@@ -1,21 +1,23 @@
 //! Contexts, and how a kernel's fault reaches the caller.
 //!
 //! A fault never fails the launch that caused it. It stays hidden until a call waits for the
-//! device, and work submitted meanwhile is dropped. From then on, every call in the context fails
+//! device, and work that has not started is dropped. From then on, every call in the context fails
 //! with the same code.
 
 use std::cell::Cell;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
 
-use super::{Driver, Handle, Owned, Result, Status, Stream, report};
+use parking_lot::Mutex;
+
+use super::{Driver, Error, Handle, Owned, Result, Status, Stream, StreamKind, report, schedule};
 use crate::exec::{Cause, Fault};
 
 pub(crate) struct Context {
     pub(crate) driver: &'static Driver,
     pub(crate) device: usize,
     default_stream: Arc<Stream>,
-    failure: OnceLock<Status>,
+    failure: Mutex<Option<Status>>,
     failure_is_known: AtomicBool,
 }
 
@@ -24,20 +26,15 @@ impl Context {
         Self {
             driver,
             device,
-            default_stream: Arc::default(),
-            failure: OnceLock::new(),
+            default_stream: Arc::new(Stream::new(StreamKind::Legacy)),
+            failure: Mutex::new(None),
             failure_is_known: AtomicBool::new(false),
         }
     }
 
-    /// The calling thread's context, unless it is known to have failed.
+    /// The calling thread's context.
     pub(crate) fn current() -> Result<Arc<Self>> {
-        let driver = Driver::get()?;
-        let context = driver.context(ContextStack::required_top()?)?;
-        if context.failure_is_known.load(Ordering::Acquire) {
-            context.synchronize()?;
-        }
-        Ok(context)
+        Driver::get()?.context(ContextStack::required_top()?)
     }
 
     /// Finds a stream. The handles 0, 1 and 2 all name this context's default stream.
@@ -50,20 +47,62 @@ impl Context {
 
     /// Waits for the work that has been submitted, and reveals its fault.
     pub(crate) fn synchronize(&self) -> Result<()> {
-        let Some(&status) = self.failure.get() else {
+        schedule::wait_for_context(self);
+        self.check()
+    }
+
+    /// Reveals the fault of the work that has run.
+    pub(crate) fn check(&self) -> Result<()> {
+        let Some(status) = self.failure() else {
             return Ok(());
         };
-        self.failure_is_known.store(true, Ordering::Release);
+        self.reveal_failure();
         Err(status.into())
     }
 
-    pub(super) fn has_failed(&self) -> bool {
-        self.failure.get().is_some()
+    /// Fails only if a call has already revealed a fault.
+    pub(crate) fn check_known(&self) -> Result<()> {
+        if self.failure_is_known.load(Ordering::Acquire) {
+            self.check()?;
+        }
+        Ok(())
+    }
+
+    fn reveal_failure(&self) {
+        // A program that has heard of the failure may free what the device was using.
+        schedule::settle(self);
+        self.failure_is_known.store(true, Ordering::Release);
+    }
+
+    pub(super) fn failure(&self) -> Option<Status> {
+        *self.failure.lock()
+    }
+
+    /// Fails the context, as if a call had just revealed a fault.
+    pub(crate) fn lose(&self, status: Status) {
+        self.fail_with(status.into());
+        self.reveal_failure();
+    }
+
+    /// Forgets a failure, once the work that it doomed has been dropped. No real driver can.
+    pub(crate) fn revive(&self) {
+        if self.failure().is_some() {
+            schedule::wait_for_context(self);
+            self.failure_is_known.store(false, Ordering::Release);
+            *self.failure.lock() = None;
+        }
+    }
+
+    pub(super) fn fail_with(&self, error: Error) {
+        if let Some(explanation) = error.explanation {
+            report(explanation);
+        }
+        self.failure.lock().get_or_insert(error.status);
     }
 
     pub(super) fn fail(&self, fault: &Fault) {
         report(fault);
-        self.failure.get_or_init(|| match fault.cause {
+        self.failure.lock().get_or_insert(match fault.cause {
             Cause::Unmapped(..) | Cause::OtherDevice(..) => Status::IllegalAddress,
             Cause::Misaligned(_) => Status::MisalignedAddress,
             Cause::WrongSpace(_) => Status::InvalidAddressSpace,

@@ -4,23 +4,35 @@
 //! device has only its primary context. No lock that is shared between streams is held while work
 //! runs, so streams on different host threads run in parallel.
 
+mod callback;
 mod context;
 mod error;
+mod injection;
 mod module;
+mod region;
 mod registry;
+pub(crate) mod schedule;
 mod settings;
 mod stream;
+mod work;
 
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
+pub(crate) use self::callback::{Callback, Callee, HostFunction, StreamCallback, in_host_function};
 pub(crate) use self::context::{Context, ContextStack};
 pub(crate) use self::error::{Error, Result, Status, report};
+pub(crate) use self::injection::{
+    CallCounts, DroppedWaits, Failure, Injection, Plan, PlannedFailure,
+};
 pub(crate) use self::module::{Function, MAX_BLOCK, MAX_GRID, MAX_THREADS, Module};
+pub(crate) use self::region::{Region, Word};
 pub(crate) use self::registry::{Handle, Owned, Registry};
 pub(crate) use self::settings::Settings;
-pub(crate) use self::stream::{Event, HostFunction, Region, Stream, Work, in_host_function};
+use self::stream::StreamId;
+pub(crate) use self::stream::{Event, Stream, StreamKind};
+pub(crate) use self::work::{Condition, Work};
 use crate::memory::{Mapping, Memory};
 
 static DRIVER: OnceLock<Driver> = OnceLock::new();
@@ -47,10 +59,19 @@ struct Primary {
 impl Driver {
     pub(crate) fn init() -> Result<()> {
         let settings = Settings::from_environment()?;
+        Plan::from_environment()?;
         if settings.devices == 0 {
             return Err(Status::NoDevice.into());
         }
-        DRIVER.get_or_init(|| Self {
+        DRIVER.get_or_init(|| Self::new(settings));
+        Ok(())
+    }
+
+    fn new(settings: Settings) -> Self {
+        if settings.seed.is_some() {
+            schedule::set_seed(settings.seed);
+        }
+        Self {
             settings,
             memory: Memory::new(settings.devices, settings.memory),
             allocations: Registry::new("allocation"),
@@ -59,8 +80,7 @@ impl Driver {
             modules: Registry::new("module"),
             functions: Registry::new("function"),
             primaries: (0..settings.devices).map(|_| Mutex::new(None)).collect(),
-        });
-        Ok(())
+        }
     }
 
     pub(crate) fn get() -> Result<&'static Self> {
@@ -86,6 +106,11 @@ impl Driver {
         context.ok_or_else(|| Status::ContextIsDestroyed.because("the context was released"))
     }
 
+    /// The contexts that are active.
+    pub(crate) fn contexts(&self) -> impl Iterator<Item = Arc<Context>> {
+        (0..self.settings.devices).filter_map(|device| self.context(device).ok())
+    }
+
     pub(crate) fn retain(&'static self, device: usize) {
         let create = || Primary {
             context: Arc::new(Context::new(self, device)),
@@ -97,7 +122,7 @@ impl Driver {
             .retains += 1;
     }
 
-    /// The last release destroys the context and all that it owns, its error included.
+    /// The last release waits for the context, and destroys it and all that it owns, its error included.
     pub(crate) fn release(&self, device: usize) -> Result<()> {
         let mut slot = self.primaries[device].lock();
         let Some(primary) = slot.as_mut() else {
@@ -105,6 +130,8 @@ impl Driver {
         };
         primary.retains -= 1;
         if let Some(Primary { context, .. }) = slot.take_if(|primary| primary.retains == 0) {
+            drop(slot);
+            schedule::wait_for_context(&context);
             self.allocations.remove_all_of(&context);
             self.streams.remove_all_of(&context);
             self.events.remove_all_of(&context);

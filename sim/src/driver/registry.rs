@@ -112,6 +112,11 @@ impl<T> Registry<T> {
             .ok_or_else(|| self.stale(handle))
     }
 
+    pub(crate) fn count(&self, matches: impl Fn(&T) -> bool) -> usize {
+        let entries = self.entries.read();
+        entries.values().filter(|entry| matches(entry)).count()
+    }
+
     pub(super) fn remove_all_of(&self, context: &Arc<Context>) {
         self.entries
             .write()

@@ -18,6 +18,7 @@ pub(crate) struct Settings {
     pub(crate) memory: u64,
     /// 75 for `sm_75`.
     pub(crate) compute_capability: u32,
+    pub(crate) seed: Option<u64>,
 }
 
 impl Settings {
@@ -27,6 +28,9 @@ impl Settings {
             driver_version: read("UNISYCL_SIM_DRIVER_VERSION", 13000, 1000..=99990)?,
             memory: read("UNISYCL_SIM_MEMORY", 4 << 30, 0..=1 << 46)?,
             compute_capability: read("UNISYCL_SIM_COMPUTE_CAPABILITY", 90, 10..=999)?,
+            seed: env::var_os("UNISYCL_SIM_SEED")
+                .map(|_| read("UNISYCL_SIM_SEED", 0, 0..=u64::MAX))
+                .transpose()?,
         })
     }
 
@@ -58,7 +62,7 @@ impl Settings {
     }
 }
 
-fn read<T: FromStr + PartialOrd + Display>(
+pub(super) fn read<T: FromStr + PartialOrd + Display>(
     name: &str,
     default: T,
     range: RangeInclusive<T>,

@@ -1,170 +1,132 @@
-//! Streams, and the work that they run.
-//!
-//! Work runs during the call that submits it, on the caller's thread. That is one of the orders
-//! that CUDA allows, and it makes every wait for a stream or an event trivial. All work passes
-//! through [`Owned::submit`], as a value that owns what it needs.
+//! Streams and events. When their work runs is up to [`schedule`].
 
-use std::cell::Cell;
-use std::ffi::c_void;
-use std::ptr;
-use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use parking_lot::Mutex;
 
-use super::{Context, Function, Owned, Result, Status};
-use crate::address::DEVICE_MEMORY;
-use crate::exec::Shape;
-use crate::memory::{Allocation, Miss};
+use super::schedule::{self, Point};
+use super::{Context, Owned, Result, Status, Work};
 
-#[derive(Default)]
 pub(crate) struct Stream {
-    /// Keeps apart the work that two host threads submit at once.
-    running: Mutex<()>,
+    pub(super) id: StreamId,
+    pub(crate) kind: StreamKind,
 }
 
-pub(crate) struct Event {
-    pub(crate) is_timed: bool,
-    /// When a stream last reached the event.
-    pub(crate) reached: Mutex<Option<Instant>>,
+/// Outlives the stream's handle, as its work may.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct StreamId(u64);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum StreamKind {
+    /// A context's default stream.
+    Legacy,
+    Blocking,
+    NonBlocking,
 }
 
-pub(crate) enum Work {
-    /// The regions have the same size.
-    Copy {
-        to: Region,
-        from: Region,
-    },
-    /// The region holds a whole number of patterns.
-    Fill {
-        to: Region,
-        pattern: Vec<u8>,
-    },
-    Kernel {
-        function: Owned<Function>,
-        shape: Shape,
-        arguments: Vec<Vec<u8>>,
-    },
-    Host(HostFunction),
-    Record(Owned<Event>),
+impl Stream {
+    pub(crate) fn new(kind: StreamKind) -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self {
+            id: StreamId(NEXT.fetch_add(1, Ordering::Relaxed)),
+            kind,
+        }
+    }
 }
 
 impl Owned<Stream> {
     pub(crate) fn submit(&self, work: Work) {
-        let _running = self.running.lock();
-        if self.context.has_failed() {
-            return;
-        }
-        match work {
-            Work::Copy { to, from } => to.copy_from(&from),
-            Work::Fill { to, pattern } => to.fill(&pattern),
-            Work::Kernel {
-                function,
-                shape,
-                arguments,
-            } => {
-                if let Err(fault) = function.run(shape, &arguments) {
-                    self.context.fail(&fault);
-                }
-            }
-            Work::Host(function) => function.call(),
-            Work::Record(event) => *event.reached.lock() = Some(Instant::now()),
-        }
+        schedule::submit(self, work, None);
+    }
+
+    /// Returns when the work has finished, whether or not it failed.
+    pub(crate) fn complete(&self, work: Work) {
+        schedule::wait(&[schedule::submit(self, work, None)]);
+    }
+
+    pub(crate) fn synchronize(&self) -> Result<()> {
+        schedule::wait(&schedule::end_of_stream(self));
+        self.context.check()
+    }
+
+    pub(crate) fn query(&self) -> Result<()> {
+        query(&self.context, &schedule::end_of_stream(self))
+    }
+
+    pub(crate) fn record(&self, event: &Event) {
+        let time = Arc::default();
+        let point = schedule::submit(self, Work::Record(Arc::clone(&time)), None);
+        *event.latest.lock() = Some(Recording { point, time });
+    }
+
+    /// Later recordings of the event do not change what the stream waits for.
+    pub(crate) fn wait_for(&self, event: &Event) {
+        schedule::submit(self, Work::WaitForEvent, event.point());
     }
 }
 
-/// Bytes that a copy or a fill may touch.
-pub(crate) struct Region {
-    start: *mut u8,
-    size: usize,
-    /// Keeps the bytes alive, if they are the driver's.
-    _allocation: Option<Arc<Allocation>>,
+pub(crate) struct Event {
+    is_timed: bool,
+    latest: Mutex<Option<Recording>>,
 }
 
-impl Region {
-    /// Finds memory that the driver allocated.
-    pub(crate) fn device(context: &Context, address: u64, size: usize) -> Result<Self> {
-        let found = context.driver.memory.find(address, size as u64);
-        let allocation = found.map_err(|miss| {
-            Status::InvalidValue.because(format!("the {size}-byte range at {address:#x} {miss}"))
-        })?;
-        let start = allocation
-            .pointer(address - allocation.address, size as u64)
-            .as_ptr();
-        Ok(Self {
-            start,
-            size,
-            _allocation: Some(allocation),
+#[derive(Clone)]
+struct Recording {
+    point: Point,
+    time: Arc<OnceLock<Instant>>,
+}
+
+impl Event {
+    pub(crate) fn new(is_timed: bool) -> Self {
+        Self {
+            is_timed,
+            latest: Mutex::new(None),
+        }
+    }
+
+    fn point(&self) -> Option<Point> {
+        self.latest.lock().as_ref().map(|latest| latest.point)
+    }
+
+    fn timed_recording(&self) -> Result<Recording> {
+        let latest = self.latest.lock().clone().filter(|_| self.is_timed);
+        latest.ok_or_else(|| {
+            Status::InvalidHandle.because("an event is not timed, or was never recorded")
         })
     }
+}
 
-    /// Takes the caller's word for host memory, unless it is pinned and so has known bounds.
-    ///
-    /// # Safety
-    ///
-    /// The bytes must be valid for the use that the work makes of them, until it has run.
-    pub(crate) unsafe fn host(context: &Context, start: *mut c_void, size: usize) -> Result<Self> {
-        let address = start.addr() as u64;
-        match context.driver.memory.find(address, 1) {
-            Err(Miss::Unmapped) if address != 0 => Ok(Self {
-                start: start.cast(),
-                size,
-                _allocation: None,
-            }),
-            _ if address >= DEVICE_MEMORY => {
-                Err(Status::InvalidValue.because("the host pointer is a device address"))
-            }
-            _ => Self::device(context, address, size),
-        }
+impl Owned<Event> {
+    pub(crate) fn synchronize(&self) -> Result<()> {
+        schedule::wait(self.point().as_slice());
+        self.context.check()
     }
 
-    fn copy_from(&self, source: &Self) {
-        assert_eq!(self.size, source.size);
-        // SAFETY: both regions are valid for this many bytes, by construction.
-        unsafe { ptr::copy(source.start, self.start, self.size) }
+    pub(crate) fn query(&self) -> Result<()> {
+        query(&self.context, self.point().as_slice())
     }
 
-    fn fill(&self, pattern: &[u8]) {
-        if pattern.iter().all(|&byte| byte == pattern[0]) {
-            // SAFETY: the region is valid for this many bytes, by construction.
-            return unsafe { self.start.write_bytes(pattern[0], self.size) };
-        }
-        for (offset, &byte) in (0..self.size).zip(pattern.iter().cycle()) {
-            // SAFETY: the offset is within the region.
-            unsafe { self.start.add(offset).write(byte) }
-        }
+    pub(crate) fn milliseconds_since(&self, start: &Self) -> Result<f32> {
+        start.check_owner(&self.context)?;
+        let (start, end) = (start.timed_recording()?, self.timed_recording()?);
+        query(&self.context, &[start.point, end.point])?;
+        // A recording that was dropped has no time, even if its context has since been revived.
+        let (Some(&start), Some(&end)) = (start.time.get(), end.time.get()) else {
+            return Err(Status::InvalidHandle.because("an event was recorded in a lost context"));
+        };
+        // Each difference saturates at zero, and the result may be negative.
+        Ok(((end - start).as_secs_f32() - (start - end).as_secs_f32()) * 1e3)
     }
 }
 
-pub(crate) struct HostFunction {
-    function: unsafe extern "C" fn(*mut c_void),
-    data: *mut c_void,
-}
-
-thread_local! {
-    static IN_HOST_FUNCTION: Cell<bool> = const { Cell::new(false) };
-}
-
-/// Whether the caller is a host function, which may not call the driver.
-pub(crate) fn in_host_function() -> bool {
-    IN_HOST_FUNCTION.get()
-}
-
-impl HostFunction {
-    /// # Safety
-    ///
-    /// It must be sound to call `function` once with `data`.
-    pub(crate) unsafe fn new(
-        function: unsafe extern "C" fn(*mut c_void),
-        data: *mut c_void,
-    ) -> Self {
-        Self { function, data }
-    }
-
-    fn call(self) {
-        IN_HOST_FUNCTION.set(true);
-        // SAFETY: the creator promised this, and the value is consumed.
-        unsafe { (self.function)(self.data) };
-        IN_HOST_FUNCTION.set(false);
+fn query(context: &Context, points: &[Point]) -> Result<()> {
+    let reached = schedule::poll(points);
+    context.check()?;
+    if reached {
+        Ok(())
+    } else {
+        Err(Status::NotReady.into())
     }
 }

@@ -1,0 +1,119 @@
+//! The operations of a stream. Each owns what it needs, so it may run on any thread at any time.
+
+use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
+
+use super::{Callback, Context, Function, Owned, Region, Result, Word};
+use crate::exec::Shape;
+use crate::memory::{Allocation, Mapping};
+
+pub(crate) enum Work {
+    /// The regions have the same size.
+    Copy {
+        to: Region,
+        from: Region,
+    },
+    /// The region holds a whole number of patterns.
+    Fill {
+        to: Region,
+        pattern: Vec<u8>,
+    },
+    Kernel {
+        function: Owned<Function>,
+        shape: Shape,
+        arguments: Vec<Vec<u8>>,
+    },
+    Call(Callback),
+    /// Notes when the stream reached an event.
+    Record(Arc<OnceLock<Instant>>),
+    /// Only holds its stream back.
+    WaitForEvent,
+    WaitForValue {
+        word: Word,
+        condition: Condition,
+        value: u32,
+    },
+    WriteValue {
+        word: Word,
+        value: u32,
+    },
+    Allocate(Arc<Allocation>),
+    Free(Owned<Mapping>),
+}
+
+/// A `CUstreamWaitValue_flags`.
+#[derive(Clone, Copy)]
+pub(crate) enum Condition {
+    AtLeast,
+    Equal,
+    And,
+    Nor,
+}
+
+impl Work {
+    pub(super) fn is_callback(&self) -> bool {
+        matches!(self, Self::Call(_))
+    }
+
+    /// Whether the work may start once its turn has come.
+    pub(super) fn may_start(&self, context: &Context) -> bool {
+        let Self::WaitForValue {
+            word,
+            condition,
+            value,
+        } = self
+        else {
+            return true;
+        };
+        // A word that was freed ends the wait, with a fault.
+        let (None, Ok(cell)) = (context.failure(), word.cell()) else {
+            return true;
+        };
+        let found = cell.load(Acquire);
+        match condition {
+            Condition::AtLeast => found.wrapping_sub(*value).cast_signed() >= 0,
+            Condition::Equal => found == *value,
+            Condition::And => found & value != 0,
+            Condition::Nor => !(found | value) != 0,
+        }
+    }
+
+    pub(super) fn run(self, context: &Context) {
+        let is_dropped = context.failure().is_some() && !self.is_callback();
+        if !is_dropped && let Err(error) = self.perform(context) {
+            context.fail_with(error);
+        }
+    }
+
+    fn perform(self, context: &Context) -> Result<()> {
+        match self {
+            Self::Copy { to, from } => {
+                to.check()?;
+                from.check()?;
+                to.copy_from(&from);
+            }
+            Self::Fill { to, pattern } => {
+                to.check()?;
+                to.fill(&pattern);
+            }
+            Self::Kernel {
+                function,
+                shape,
+                arguments,
+            } => {
+                if let Err(fault) = function.run(shape, &arguments) {
+                    context.fail(&fault);
+                }
+            }
+            Self::Call(callback) => callback.call(context),
+            Self::Record(time) => _ = time.set(Instant::now()),
+            Self::WaitForEvent => {}
+            Self::WaitForValue { word, .. } => _ = word.cell()?,
+            Self::WriteValue { word, value } => word.cell()?.store(value, Release),
+            Self::Allocate(allocation) => allocation.begin_life(),
+            Self::Free(mapping) => drop(mapping),
+        }
+        Ok(())
+    }
+}
