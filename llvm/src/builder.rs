@@ -13,7 +13,7 @@ const UNNAMED: *const c_char = c"".as_ptr();
 
 /// Inserts instructions before a given one.
 pub struct Builder<'ctx> {
-    raw: LLVMBuilderRef,
+    pub(crate) raw: LLVMBuilderRef,
     context: LLVMContextRef,
     lifetime: PhantomData<&'ctx Context>,
 }
@@ -24,6 +24,18 @@ impl<'ctx> Builder<'ctx> {
         let context = ffi!(LLVMGetTypeContext(instruction.ty().0));
         let raw = ffi!(LLVMCreateBuilderInContext(context));
         ffi!(LLVMPositionBuilderBefore(raw, instruction.raw()));
+        Self {
+            raw,
+            context,
+            lifetime: PhantomData,
+        }
+    }
+
+    /// Inserts at the end of `block`.
+    pub fn at_end(block: crate::Block<'ctx>) -> Self {
+        let context = ffi!(LLVMGetTypeContext(block.ty().0));
+        let raw = ffi!(LLVMCreateBuilderInContext(context));
+        ffi!(LLVMPositionBuilderAtEnd(raw, block.raw_block()));
         Self {
             raw,
             context,
@@ -95,7 +107,7 @@ impl<'ctx> Builder<'ctx> {
     }
 
     /// Makes `value` one fixed value, even if it is undefined or may be computed in several ways.
-    pub(crate) fn freeze(&self, value: Value<'ctx>) -> Instruction<'ctx> {
+    pub fn freeze(&self, value: Value<'ctx>) -> Instruction<'ctx> {
         Instruction(Value::new(ffi!(LLVMBuildFreeze(
             self.raw,
             value.raw(),

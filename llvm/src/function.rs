@@ -53,7 +53,7 @@ impl<'ctx> Function<'ctx> {
 
     /// Its instructions. The list is a snapshot, so the caller may edit them.
     pub fn instructions(self) -> Vec<Instruction<'ctx>> {
-        self.blocks()
+        self.raw_blocks()
             .flat_map(|block| list(ffi!(LLVMGetFirstInstruction(block)), LLVMGetNextInstruction))
             .map(|raw| Instruction(Value::new(raw)))
             .collect()
@@ -61,7 +61,7 @@ impl<'ctx> Function<'ctx> {
 
     /// The instruction that it starts with, if it has a body.
     pub fn first_instruction(self) -> Option<Instruction<'ctx>> {
-        Value::maybe(ffi!(LLVMGetFirstInstruction(self.blocks().next()?))).map(Instruction)
+        Value::maybe(ffi!(LLVMGetFirstInstruction(self.raw_blocks().next()?))).map(Instruction)
     }
 
     /// The calls that it makes.
@@ -139,7 +139,7 @@ impl<'ctx> Function<'ctx> {
         let new = self.take_over(self.value_type().return_type().function(&types));
         new.set_linkage(self.linkage());
         new.copy_attributes(self, types.len() - 1);
-        for block in self.blocks().collect::<Vec<_>>() {
+        for block in self.raw_blocks().collect::<Vec<_>>() {
             ffi!(LLVMRemoveBasicBlockFromParent(block));
             ffi!(LLVMAppendExistingBasicBlock(new.raw(), block));
         }
@@ -163,14 +163,14 @@ impl<'ctx> Function<'ctx> {
         new
     }
 
-    fn blocks(self) -> impl Iterator<Item = LLVMBasicBlockRef> {
+    pub(crate) fn raw_blocks(self) -> impl Iterator<Item = LLVMBasicBlockRef> {
         list(
             ffi!(LLVMGetFirstBasicBlock(self.raw())),
             LLVMGetNextBasicBlock,
         )
     }
 
-    fn module(self) -> LLVMModuleRef {
+    pub(crate) fn module(self) -> LLVMModuleRef {
         ffi!(LLVMGetGlobalParent(self.raw()))
     }
 }

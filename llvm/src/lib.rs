@@ -19,13 +19,17 @@ macro_rules! ffi {
 mod builder;
 mod constant;
 mod debug_info;
+mod emit;
+pub mod flow;
 mod function;
+mod inspect;
 mod instruction;
 mod module;
 mod symbol_table;
 pub mod testing;
 mod ty;
 mod value;
+mod vector;
 mod version;
 
 pub use inkwell;
@@ -36,7 +40,9 @@ pub use inkwell::module::{Linkage, Module};
 pub use self::builder::Builder;
 pub use self::constant::{Address, Bytes};
 pub use self::debug_info::{DebugLocation, DebugType, Member, Shape, Subprogram};
+pub use self::flow::Block;
 pub use self::function::{Attributes, Function};
+pub use self::inspect::{Offsets, Predicate};
 pub use self::instruction::{Call, FastMath, Instruction};
 pub use self::module::{Error, ModuleExt, load_lazily, parse_ir, without_local_names};
 pub use self::symbol_table::{Symbol, SymbolState, read_symbols};

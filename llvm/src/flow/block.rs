@@ -1,0 +1,103 @@
+//! Basic blocks.
+
+use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::prelude::LLVMBasicBlockRef;
+
+use crate::value::subclass;
+use crate::{Function, Instruction, Opcode, Value, list};
+
+subclass! {
+    /// A basic block.
+    Block: Value
+}
+
+impl<'ctx> Block<'ctx> {
+    pub(crate) fn from_raw(raw: LLVMBasicBlockRef) -> Self {
+        Self(Value::new(ffi!(LLVMBasicBlockAsValue(raw))))
+    }
+
+    pub(crate) fn raw_block(self) -> LLVMBasicBlockRef {
+        ffi!(LLVMValueAsBasicBlock(self.raw()))
+    }
+
+    /// Its instructions. The list is a snapshot, so the caller may edit them.
+    pub fn instructions(self) -> Vec<Instruction<'ctx>> {
+        let first = ffi!(LLVMGetFirstInstruction(self.raw_block()));
+        list(first, LLVMGetNextInstruction)
+            .map(|raw| Instruction(Value::new(raw)))
+            .collect()
+    }
+
+    /// The `phi`s that it starts with.
+    pub fn phis(self) -> Vec<Instruction<'ctx>> {
+        let first = ffi!(LLVMGetFirstInstruction(self.raw_block()));
+        list(first, LLVMGetNextInstruction)
+            .map(|raw| Instruction(Value::new(raw)))
+            .take_while(|it| it.opcode() == Opcode::LLVMPHI)
+            .collect()
+    }
+
+    /// Its last instruction. It must be complete.
+    pub fn terminator(self) -> Instruction<'ctx> {
+        let last = Value::maybe(ffi!(LLVMGetBasicBlockTerminator(self.raw_block())));
+        Instruction(last.expect("the block is complete"))
+    }
+
+    /// Where it can go next. A `br` has the block for true first.
+    pub fn successors(self) -> Vec<Self> {
+        (self.terminator().successors())
+            .map(Instruction::block)
+            .collect()
+    }
+
+    /// The blocks that can go to it, once for each edge.
+    pub fn predecessors(self) -> Vec<Self> {
+        (self.users().into_iter())
+            .filter_map(|user| Some(user.as_instruction()?.block()))
+            .collect()
+    }
+}
+
+impl<'ctx> Function<'ctx> {
+    /// Its blocks, starting with the entry.
+    pub fn blocks(self) -> Vec<Block<'ctx>> {
+        self.raw_blocks().map(Block::from_raw).collect()
+    }
+
+    /// Adds an empty block at its end.
+    pub fn append_block(self) -> Block<'ctx> {
+        let context = ffi!(LLVMGetTypeContext(self.ty().0));
+        let raw = ffi!(LLVMAppendBasicBlockInContext(
+            context,
+            self.raw(),
+            c"".as_ptr()
+        ));
+        Block::from_raw(raw)
+    }
+}
+
+impl<'ctx> Instruction<'ctx> {
+    /// The block that holds it.
+    pub fn block(self) -> Block<'ctx> {
+        Block::from_raw(ffi!(LLVMGetInstructionParent(self.raw())))
+    }
+
+    /// Each value of a `phi`, with the block that it comes from.
+    pub fn edges(self) -> Vec<(Value<'ctx>, Block<'ctx>)> {
+        assert_eq!(self.opcode(), Opcode::LLVMPHI);
+        let from = |index| Block::from_raw(ffi!(LLVMGetIncomingBlock(self.raw(), index)));
+        self.operands().zip((0..).map(from)).collect()
+    }
+
+    /// Gives a `phi` its value for one more edge.
+    pub fn add_edge(self, value: Value<'ctx>, from: Block<'ctx>) {
+        assert_eq!((self.opcode(), self.ty()), (Opcode::LLVMPHI, value.ty()));
+        let (mut value, mut from) = (value.raw(), from.raw_block());
+        ffi!(LLVMAddIncoming(self.raw(), &mut value, &mut from, 1));
+    }
+
+    /// The value by which a terminator chooses its successor, if it has a choice.
+    pub fn condition(self) -> Option<Value<'ctx>> {
+        (self.successors().count() > 1).then(|| self.operand(0))
+    }
+}

@@ -1,0 +1,181 @@
+//! What the passes that rebuild code need to know of an instruction, and to promise of a function.
+
+use std::ffi::CString;
+
+use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::target::{LLVMOffsetOfElement, LLVMStoreSizeOfType};
+use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMTypeKind};
+
+pub use inkwell::llvm_sys::LLVMIntPredicate as Predicate;
+
+use crate::function::kind;
+use crate::{Function, Instruction, Opcode, Type, Value, constant};
+
+/// The distance that a `getelementptr` covers.
+pub struct Offsets<'ctx> {
+    /// The part that the fields of structs contribute, in bytes.
+    pub constant: u64,
+    /// Each other index, with the bytes that it counts in.
+    pub scaled: Vec<(Value<'ctx>, u64)>,
+}
+
+impl<'ctx> Instruction<'ctx> {
+    /// The predicate of an `icmp`.
+    pub fn predicate(self) -> Predicate {
+        assert_eq!(self.opcode(), Opcode::LLVMICmp);
+        ffi!(LLVMGetICmpPredicate(self.raw()))
+    }
+
+    /// The alignment of an `alloca` or of an access to memory.
+    pub fn alignment(self) -> u64 {
+        ffi!(LLVMGetAlignment(self.raw())).into()
+    }
+
+    /// Sets what [`alignment`](Self::alignment) gives.
+    pub fn set_alignment(self, bytes: u64) {
+        ffi!(LLVMSetAlignment(self.raw(), bytes as u32));
+    }
+
+    /// The pointer through which a load, a store or an atomic operation reaches memory.
+    pub fn accessed_pointer(self) -> Option<Value<'ctx>> {
+        use Opcode::*;
+        match self.opcode() {
+            LLVMLoad | LLVMAtomicRMW | LLVMAtomicCmpXchg => Some(self.operand(0)),
+            LLVMStore => Some(self.operand(1)),
+            _ => None,
+        }
+    }
+
+    /// Whether it is an access to memory that is neither atomic nor volatile.
+    pub fn is_plain_access(self) -> bool {
+        self.accessed_pointer().is_some()
+            && self.ordering().is_none()
+            && ffi!(LLVMGetVolatile(self.raw())) == 0
+    }
+
+    /// Whether it is an `or` whose operands share no bit, and so a sum.
+    pub fn is_disjoint_or(self) -> bool {
+        self.opcode() == Opcode::LLVMOr && ffi!(LLVMGetIsDisjoint(self.raw())) != 0
+    }
+
+    /// The first index of an `extractvalue` or an `insertvalue`.
+    pub fn field_index(self) -> u32 {
+        use Opcode::*;
+        assert!(matches!(self.opcode(), LLVMExtractValue | LLVMInsertValue));
+        ffi!(*LLVMGetIndices(self.raw()))
+    }
+
+    /// Takes a `getelementptr` apart.
+    pub fn offsets(self) -> Offsets<'ctx> {
+        assert_eq!(self.opcode(), Opcode::LLVMGetElementPtr);
+        let layout = self.function().data_layout();
+        let mut ty = Type::new(ffi!(LLVMGetGEPSourceElementType(self.raw())));
+        let mut offsets = Offsets {
+            constant: 0,
+            scaled: Vec::new(),
+        };
+        for index in self.operands().skip(1) {
+            if offsets.scaled.is_empty() {
+                offsets.scaled.push((index, constant::size(ty, layout)));
+            } else if ty.kind() == LLVMTypeKind::LLVMStructTypeKind {
+                let field = index.as_integer().expect("a field is a constant") as u32;
+                offsets.constant += ffi!(LLVMOffsetOfElement(layout, ty.0, field));
+                ty = Type::new(ffi!(LLVMStructGetTypeAtIndex(ty.0, field)));
+            } else {
+                ty = Type::new(ffi!(LLVMGetElementType(ty.0)));
+                offsets.scaled.push((index, constant::size(ty, layout)));
+            }
+        }
+        offsets
+    }
+
+    /// Gives it the fast-math flags of `other`, if both can have any.
+    pub fn copy_fast_math(self, other: Self) {
+        if [self, other].map(|it| ffi!(LLVMCanValueUseFastMathFlags(it.raw()))) == [1, 1] {
+            let flags = ffi!(LLVMGetFastMathFlags(other.raw()));
+            ffi!(LLVMSetFastMathFlags(self.raw(), flags));
+        }
+    }
+
+    /// Removes its metadata of this kind, such as `noalias`.
+    pub fn remove_metadata(self, kind: &str) {
+        let id = self.metadata_kind(kind);
+        ffi!(LLVMSetMetadata(self.raw(), id, std::ptr::null_mut()));
+    }
+
+    /// Says how often a conditional branch goes to each of its successors.
+    pub fn set_weights(self, weights: [u32; 2]) {
+        let context = ffi!(LLVMGetTypeContext(self.ty().0));
+        let name = c"branch_weights";
+        let name = ffi!(LLVMMDStringInContext2(
+            context,
+            name.as_ptr(),
+            name.count_bytes()
+        ));
+        let [first, second] = weights.map(|it| self.ty().integer(32).constant(it.into()));
+        let [first, second] = [first, second].map(|it| ffi!(LLVMValueAsMetadata(it.raw())));
+        let mut fields = [name, first, second];
+        let node = ffi!(LLVMMDNodeInContext2(context, fields.as_mut_ptr(), 3));
+        let (id, node) = (
+            self.metadata_kind("prof"),
+            ffi!(LLVMMetadataAsValue(context, node)),
+        );
+        ffi!(LLVMSetMetadata(self.raw(), id, node));
+    }
+
+    fn metadata_kind(self, kind: &str) -> u32 {
+        let context = ffi!(LLVMGetTypeContext(self.ty().0));
+        ffi!(LLVMGetMDKindIDInContext(
+            context,
+            kind.as_ptr().cast(),
+            kind.len() as u32
+        ))
+    }
+}
+
+impl<'ctx> Function<'ctx> {
+    /// The bytes that a store of this type writes, on its module's target.
+    pub fn size_of(self, ty: Type<'ctx>) -> u64 {
+        ffi!(LLVMStoreSizeOfType(self.data_layout(), ty.0))
+    }
+
+    /// Adds an internal function to its module. It has no body yet, and takes this function's
+    /// parameters with their attributes, and then `more`.
+    pub fn new_like(self, name: &str, more: &[Type<'ctx>]) -> Self {
+        let mut types: Vec<_> = self.parameters().map(Value::ty).collect();
+        let count = types.len() as u32;
+        types.extend(more);
+        let ty = self.value_type().return_type().function(&types);
+        let new = Self::add(self.module(), name, ty);
+        for index in 1..=count {
+            let len = ffi!(LLVMGetAttributeCountAtIndex(self.raw(), index));
+            let mut attributes = vec![std::ptr::null_mut(); len as usize];
+            ffi!(LLVMGetAttributesAtIndex(
+                self.raw(),
+                index,
+                attributes.as_mut_ptr()
+            ));
+            for attribute in attributes {
+                ffi!(LLVMAddAttributeAtIndex(new.raw(), index, attribute));
+            }
+        }
+        new
+    }
+
+    /// Whether it neither reads nor writes memory.
+    pub fn is_pure(self) -> bool {
+        let (index, memory) = (LLVMAttributeFunctionIndex, kind("memory"));
+        let effects = ffi!(LLVMGetEnumAttributeAtIndex(self.raw(), index, memory));
+        !effects.is_null() && ffi!(LLVMGetEnumAttributeValue(effects)) == 0
+    }
+
+    /// Adds a `"key"="value"` attribute.
+    pub fn add_string_attribute(self, key: &str, value: &str) {
+        let [key, value] = [key, value].map(|it| CString::new(it).expect("it has no NUL"));
+        ffi!(LLVMAddTargetDependentFunctionAttr(
+            self.raw(),
+            key.as_ptr(),
+            value.as_ptr()
+        ));
+    }
+}
