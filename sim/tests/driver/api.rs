@@ -6,6 +6,7 @@ use std::{ptr, thread};
 use cudarc::driver::{DriverError, result};
 use sys::CUfunction_attribute::*;
 
+use crate::control::symbol;
 use crate::support::*;
 use crate::template::{kernel, module};
 
@@ -164,4 +165,17 @@ fn kernels_on_two_host_threads_run_at_once() {
         }
     });
     assert_eq!(arrived.read(), [2]);
+}
+
+#[test]
+fn a_kernel_describes_its_parameters() {
+    enter(0);
+    let ptx = module("", "").replace("(.param", "(.param .u8 first, .param");
+    let function = Kernel::new(&ptx, c"test").0;
+    let info = symbol!(cuFuncGetParamInfo: fn(sys::CUfunction, usize, &mut usize, &mut usize) -> sys::CUresult);
+    let layout = [0, 1, 2].map(|index| {
+        let (mut offset, mut size) = (0, 0);
+        (info(function, index, &mut offset, &mut size) == CUDA_SUCCESS).then_some((offset, size))
+    });
+    assert_eq!(layout, [Some((0, 1)), Some((8, 8)), None]);
 }

@@ -1,14 +1,20 @@
 //! Tests of the simulator as a program sees it: a `libcuda.so` that cudarc loads.
 
 mod api;
+mod control;
 mod faults;
+mod injection;
 mod instructions;
 mod isolation;
 mod loading;
+mod memory;
 mod misuse;
 mod nvcc;
 mod programs;
+mod queueing;
+mod reordering;
 mod settings;
+mod streams;
 mod support;
 mod synchronization;
 mod template;

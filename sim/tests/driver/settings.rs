@@ -29,6 +29,7 @@ fn devices_share_copies_but_not_kernels_or_faults() {
         || {
             enter(0);
             assert_eq!(get!(cuDeviceGetCount()), 2);
+            assert_ne!(get!(cuDeviceGetUuid(0)), get!(cuDeviceGetUuid_v2(1)));
             assert_eq!(cu!(cuDeviceGet(&mut 0, 2)), CUDA_ERROR_INVALID_DEVICE);
             let (first, foreign) = (Buffer::of(&[7u32]), kernel("", ""));
 
