@@ -6,7 +6,8 @@
 //! A [`Mapping`] keeps an allocation's address valid. An [`Allocation`] keeps only its bytes alive,
 //! so that work in flight does not crash the simulator when another host thread frees them.
 
-use std::alloc::{self, Layout};
+mod bytes;
+
 use std::collections::BTreeMap;
 use std::ptr::NonNull;
 use std::sync::Arc;
@@ -15,6 +16,7 @@ use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 
 use parking_lot::RwLock;
 
+use self::bytes::Bytes;
 use crate::address::DEVICE_MEMORY;
 
 /// Every byte of fresh memory. It makes a huge number of any type, and an address of nothing.
@@ -142,10 +144,7 @@ impl Memory {
         if last.is_some_and(|(_, last)| last.address + last.size > address) {
             return None;
         }
-        let bytes = Bytes {
-            start,
-            layout: None,
-        };
+        let bytes = Bytes::lent(start);
         let allocation = Allocation::new(address, size, device, Kind::Registered, bytes);
         Some(self.map(&mut state, allocation))
     }
@@ -305,41 +304,5 @@ impl Allocation {
         assert!(size <= self.size && offset <= self.size - size);
         // SAFETY: the offset is within the allocation.
         unsafe { self.bytes.start.add(offset as usize) }
-    }
-}
-
-/// A block of the host's memory, to which no plain reference is ever made.
-struct Bytes {
-    start: NonNull<u8>,
-    /// `None` if the program owns the block.
-    layout: Option<Layout>,
-}
-
-// SAFETY: the block belongs to no thread.
-unsafe impl Send for Bytes {}
-// SAFETY: sharing gives only atomics and raw pointers. Accesses conflict only when the simulated
-// program races with itself, which the driver's interface forbids its caller.
-unsafe impl Sync for Bytes {}
-
-impl Bytes {
-    fn poisoned(size: u64, align: u64) -> Option<Self> {
-        let layout = Layout::from_size_align(size.max(1) as usize, align as usize).ok()?;
-        // SAFETY: the layout's size is not zero.
-        let start = NonNull::new(unsafe { alloc::alloc(layout) })?;
-        // SAFETY: the block has this many bytes.
-        unsafe { start.write_bytes(POISON_BYTE, layout.size()) };
-        Some(Self {
-            start,
-            layout: Some(layout),
-        })
-    }
-}
-
-impl Drop for Bytes {
-    fn drop(&mut self) {
-        if let Some(layout) = self.layout {
-            // SAFETY: the block was allocated with this layout.
-            unsafe { alloc::dealloc(self.start.as_ptr(), layout) }
-        }
     }
 }
