@@ -3,78 +3,48 @@
 #[expect(dead_code, unused_imports, reason = "the tests use more of it")]
 #[path = "../tests/driver/support.rs"]
 mod support;
+mod workloads;
 
+use std::ffi::CString;
 use std::time::Duration;
 
 use rustix::time::{ClockId, clock_gettime};
 use support::*;
+use workloads::{PTX, Workload};
 
-const RUNS: u32 = 7;
+const RUNS: u64 = 7;
 
 fn main() {
     enter(0);
-    let n = 1u32 << 20;
-    let values = Vec::from_iter((0..n).map(|i| 0.5 + (i % 1021) as f32 / 1021.0));
-    let [a, b, c, d] = [(); 4].map(|()| Buffer::of(&values).address);
-    let wide = u64::from(n);
-
-    println!(
-        "{:<14} {:>12} {:>18}",
-        "kernel", "instructions", "millions a second"
-    );
-    for (name, grid, block, arguments) in [
-        (
-            c"saxpy",
-            [n / 256, 1],
-            [256, 1],
-            arguments![a, c, wide, 2.5f32],
-        ),
-        (c"dot", [n / 4096, 1], [256, 1], arguments![a, b, c, wide]),
-        (
-            c"sgemm",
-            [10, 10],
-            [16, 16],
-            arguments![a, b, c, 160u32, 160u32, 160u32],
-        ),
-        (
-            c"nbody",
-            [4, 1],
-            [256, 1],
-            arguments![a, c, 1024u32, 0.01f32],
-        ),
-        (
-            c"histogram",
-            [n / 16384, 1],
-            [256, 1],
-            arguments![a, c, wide],
-        ),
-        (
-            c"mandelbrot",
-            [16, 16],
-            [16, 16],
-            arguments![c, 256u32, 256u32, 3.0f32 / 256.0, 256u32],
-        ),
-        (
-            c"black_scholes",
-            [512, 1],
-            [256, 1],
-            arguments![a, b, a, c, d, 1u64 << 17, 0.02f32, 0.3f32],
-        ),
+    println!("millions of thread-instructions a second");
+    println!("{:<14} {:>8} {:>8}", "kernel", "plain", "checked");
+    for (name, n) in [
+        ("saxpy", 1 << 20),
+        ("dot", 1 << 20),
+        ("sgemm", 160),
+        ("nbody", 1024),
+        ("histogram", 1 << 20),
+        ("mandelbrot", 256),
+        ("black_scholes", 1 << 17),
     ] {
-        let kernel = Kernel::new(include_str!("../tests/fixtures/kernels.ptx"), name);
-        let mut best = Duration::MAX;
-        for _ in 0..RUNS {
-            let start = processor_time();
-            kernel.run(grid, block, &arguments);
-            best = best.min(processor_time() - start);
-        }
-        let instructions = kernel.instructions() / u64::from(RUNS);
-        let rate = instructions as f64 / best.as_secs_f64() / 1e6;
-        println!(
-            "{:<14} {instructions:>12} {rate:>18.0}",
-            name.to_string_lossy()
-        );
+        let workload = Workload::new(name, n).expect("the workload exists");
+        let [plain, checked] = [c"off", c"fail"].map(|checks| {
+            assert_eq!(set_checks(checks), CUDA_SUCCESS);
+            rate(&workload, name) / 1e6
+        });
+        println!("{name:<14} {plain:>8.0} {checked:>8.0}");
     }
+}
+
+fn rate(workload: &Workload, name: &str) -> f64 {
+    let kernel = Kernel::new(PTX, &CString::new(name).expect("the name has no NUL"));
+    let mut best = Duration::MAX;
+    for _ in 0..RUNS {
+        let start = processor_time();
+        workload.run(kernel);
+        best = best.min(processor_time() - start);
+    }
+    (kernel.instructions() / RUNS) as f64 / best.as_secs_f64()
 }
 
 /// Unlike the wall clock, this does not count the time that other programs take.

@@ -11,7 +11,7 @@
 //! | `driver` | contexts, handles, the rules of launches, and when the work of streams runs |
 //! | `ptx` | text to syntax tree |
 //! | `load` | syntax tree to `program`, with the meaning of each instruction |
-//! | `exec` | runs a kernel of a `program` |
+//! | `exec` | runs a kernel of a `program`, and checks and counts what it does |
 //! | `memory`, `address` | allocations, and the address space that they lie in |
 //! | `number` | integer types, float formats and rounding |
 

@@ -200,7 +200,7 @@ pub(crate) enum Op {
         access: Access,
         update: Update,
     },
-    Fence,
+    Fence(Semantics),
     /// Reads the number of instructions that the launch has executed.
     Clock(Destination),
     Branch(u32),
@@ -245,6 +245,23 @@ pub(crate) struct Access {
     pub(crate) width: u8,
     /// The bytes of all elements, which is also the alignment needed.
     pub(crate) size: u8,
+    /// `None` for a weak access.
+    pub(crate) semantics: Option<Semantics>,
+}
+
+/// How a fence or a strong access orders memory.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Semantics {
+    pub(crate) scope: Scope,
+    pub(crate) acquires: bool,
+    pub(crate) releases: bool,
+}
+
+/// The threads of a launch that an operation can synchronise with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Scope {
+    Block,
+    Device,
 }
 
 pub(crate) struct Call {
@@ -263,6 +280,8 @@ pub(crate) struct Barrier {
     pub(crate) id: Slot,
     /// How many threads meet, if not the whole block.
     pub(crate) threads: Option<Slot>,
+    /// Whether the threads promise to meet at this very instruction.
+    pub(crate) is_aligned: bool,
     pub(crate) tally: Tally,
     pub(crate) vote: Predicate,
     pub(crate) destination: Slot,

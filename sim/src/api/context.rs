@@ -68,7 +68,10 @@ extern "C" fn cuCtxGetDevice(device: Out<'_, c_int>) -> Status {
 
 #[unsafe(no_mangle)]
 extern "C" fn cuCtxSynchronize() -> Status {
-    with_context("cuCtxSynchronize", |context| context.synchronize())
+    with_context("cuCtxSynchronize", |context| {
+        context.synchronize()?;
+        context.end_wait()
+    })
 }
 
 pub(super) fn device_of(driver: &Driver, context: Handle) -> Result<usize> {

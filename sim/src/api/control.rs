@@ -1,12 +1,14 @@
 //! Functions that libcuda lacks, through which a test steers and inspects the simulator.
 //!
-//! They need no `cuInit` and no context. They are not counted as calls, and are never made to fail.
+//! They need no context, and most need no `cuInit`. They are not counted as calls, and are never
+//! made to fail.
 
 use std::ffi::{CStr, c_char, c_int};
 
-use super::{Out, conclude, give};
+use super::{Out, conclude, give, null_pointer};
 use crate::driver::{
-    CallCounts, Driver, DroppedWaits, Failure, Injection, Plan, PlannedFailure, Status, schedule,
+    CallCounts, Checks, Driver, DroppedWaits, Failure, Injection, Plan, PlannedFailure, Status,
+    schedule,
 };
 
 /// A `UnisyclSimCounts`.
@@ -51,6 +53,17 @@ extern "C" fn unisyclSimSkipLaunches(skip: c_int) {
 #[unsafe(no_mangle)]
 extern "C" fn unisyclSimSetSeed(seed: u64) {
     schedule::set_seed(Some(seed));
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn unisyclSimSetChecks(checks: *const c_char) -> Status {
+    // SAFETY: the caller gives null or a C string.
+    let name = (!checks.is_null()).then(|| unsafe { CStr::from_ptr(checks) });
+    let set = name.ok_or_else(null_pointer).and_then(|name| {
+        *Driver::get()?.monitor.checks.lock() = Checks::named(&name.to_string_lossy())?;
+        Ok(())
+    });
+    conclude("unisyclSimSetChecks", set)
 }
 
 #[unsafe(no_mangle)]

@@ -44,7 +44,9 @@ extern "C" fn cuEventQuery(event: Handle) -> Status {
 #[unsafe(no_mangle)]
 extern "C" fn cuEventSynchronize(event: Handle) -> Status {
     with_context("cuEventSynchronize", |context| {
-        context.driver.events.get(event)?.synchronize()
+        let event = context.driver.events.get(event)?;
+        event.synchronize()?;
+        event.context.end_wait()
     })
 }
 

@@ -52,7 +52,9 @@ extern "C" fn cuStreamGetFlags(stream: Handle, flags: Out<'_, c_uint>) -> Status
 #[unsafe(no_mangle)]
 extern "C" fn cuStreamSynchronize(stream: Handle) -> Status {
     with_context("cuStreamSynchronize", |context| {
-        context.stream(stream)?.synchronize()
+        let stream = context.stream(stream)?;
+        stream.synchronize()?;
+        stream.context.end_wait()
     })
 }
 

@@ -19,6 +19,7 @@ pub(crate) struct Context {
     default_stream: Arc<Stream>,
     failure: Mutex<Option<Status>>,
     failure_is_known: AtomicBool,
+    next_wait_fails: AtomicBool,
 }
 
 impl Context {
@@ -29,6 +30,7 @@ impl Context {
             default_stream: Arc::new(Stream::new(StreamKind::Legacy)),
             failure: Mutex::new(None),
             failure_is_known: AtomicBool::new(false),
+            next_wait_fails: AtomicBool::new(false),
         }
     }
 
@@ -72,6 +74,19 @@ impl Context {
         // A program that has heard of the failure may free what the device was using.
         schedule::settle(self);
         self.failure_is_known.store(true, Ordering::Release);
+    }
+
+    /// Notes something that the program should hear of, but that leaves the context usable.
+    pub(super) fn fail_next_wait(&self) {
+        self.next_wait_fails.store(true, Ordering::Release);
+    }
+
+    /// Ends a call that does nothing but wait. A copy or a free is not to seem to have failed.
+    pub(crate) fn end_wait(&self) -> Result<()> {
+        if self.next_wait_fails.swap(false, Ordering::AcqRel) {
+            return Err(Status::IllegalState.into());
+        }
+        Ok(())
     }
 
     pub(super) fn failure(&self) -> Option<Status> {

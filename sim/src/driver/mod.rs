@@ -9,6 +9,7 @@ mod context;
 mod error;
 mod injection;
 mod module;
+mod monitor;
 mod region;
 mod registry;
 pub(crate) mod schedule;
@@ -27,6 +28,8 @@ pub(crate) use self::injection::{
     CallCounts, DroppedWaits, Failure, Injection, Plan, PlannedFailure,
 };
 pub(crate) use self::module::{Function, MAX_BLOCK, MAX_GRID, MAX_THREADS, Module};
+pub(crate) use self::monitor::Checks;
+use self::monitor::Monitor;
 pub(crate) use self::region::{Region, Word};
 pub(crate) use self::registry::{Handle, Owned, Registry};
 pub(crate) use self::settings::Settings;
@@ -39,6 +42,7 @@ static DRIVER: OnceLock<Driver> = OnceLock::new();
 
 pub(crate) struct Driver {
     pub(crate) settings: Settings,
+    pub(crate) monitor: Monitor,
     pub(crate) memory: Arc<Memory>,
     /// By address.
     pub(crate) allocations: Registry<Mapping>,
@@ -59,20 +63,22 @@ struct Primary {
 impl Driver {
     pub(crate) fn init() -> Result<()> {
         let settings = Settings::from_environment()?;
+        let monitor = Monitor::from_environment()?;
         Plan::from_environment()?;
         if settings.devices == 0 {
             return Err(Status::NoDevice.into());
         }
-        DRIVER.get_or_init(|| Self::new(settings));
+        DRIVER.get_or_init(|| Self::new(settings, monitor));
         Ok(())
     }
 
-    fn new(settings: Settings) -> Self {
+    fn new(settings: Settings, monitor: Monitor) -> Self {
         if settings.seed.is_some() {
             schedule::set_seed(settings.seed);
         }
         Self {
             settings,
+            monitor,
             memory: Memory::new(settings.devices, settings.memory),
             allocations: Registry::new("allocation"),
             streams: Registry::new("stream"),

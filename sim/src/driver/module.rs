@@ -140,14 +140,24 @@ impl Owned<Function> {
         shape: Shape,
         arguments: &[Vec<u8>],
     ) -> std::result::Result<(), Box<Fault>> {
-        let statistics = exec::run(&Launch {
+        let (context, kernel) = (&self.context, self.kernel());
+        let (driver, monitor) = (context.driver, &context.driver.monitor);
+        let outcome = exec::run(&Launch {
             program: &self.program,
-            kernel: self.kernel(),
+            kernel,
             shape,
             arguments,
-            memory: &self.context.driver.memory,
-            device: self.context.device,
-        })?;
+            memory: &driver.memory,
+            device: context.device,
+            options: monitor.options(driver.settings.seed),
+        });
+        monitor.tell(context, &outcome.findings);
+        let statistics = outcome.result?;
+        monitor.count(
+            context,
+            &self.program.functions[kernel.function].name,
+            statistics,
+        );
         self.statistics.lock().instructions += statistics.instructions;
         Ok(())
     }

@@ -1,13 +1,17 @@
 //! Schedules the threads of a block, and lets them through barriers.
 //!
-//! A round gives every ready thread a turn, and then releases those whose wait is over. A thread
+//! A round gives ready threads a turn each, and then releases those whose wait is over. A thread
 //! that has exited holds up no barrier. Threads meet by a barrier's number, at whichever
 //! instruction they are.
 
+use super::check::{Checker, Finding};
 use super::fault::{Cause, Fault};
+use super::order::{Order, Turn};
+use super::site::Site;
 use super::spaces::Spaces;
 use super::thread::{State, Thread};
-use super::{Launch, Statistics, WARP_SIZE, indices, warp};
+use super::watch::Watch;
+use super::{Launch, Statistics, WARP_SIZE, index_of, warp};
 
 const BARRIERS: u64 = 16;
 
@@ -19,40 +23,70 @@ pub(super) struct Block<'a> {
     launch: &'a Launch<'a>,
     threads: Vec<Thread<'a>>,
     spaces: Spaces<'a>,
-    statistics: Statistics,
+    watch: Watch<'a>,
+    /// The number of instructions that the launch has executed.
+    clock: u64,
 }
 
 impl<'a> Block<'a> {
     pub(super) fn new(launch: &'a Launch<'a>) -> Self {
-        let threads = indices(launch.shape.block).enumerate();
         Self {
             launch,
-            threads: threads
-                .map(|(rank, index)| Thread::new(launch, rank, index))
+            threads: (0..launch.threads())
+                .map(|rank| Thread::new(launch, rank))
                 .collect(),
             spaces: Spaces::new(launch),
-            statistics: Statistics::default(),
+            watch: Watch::new(launch),
+            clock: 0,
         }
     }
 
     pub(super) fn statistics(&self) -> Statistics {
-        self.statistics
+        let traffic = self.watch.traffic.as_ref();
+        Statistics {
+            instructions: self.clock,
+            transactions: traffic.map_or(0, |traffic| traffic.transactions),
+            generic_accesses: traffic.map_or(0, |traffic| traffic.generic_accesses),
+        }
     }
 
-    pub(super) fn run(&mut self, index: [u32; 3]) -> Result<(), Box<Fault>> {
+    pub(super) fn into_findings(self) -> Vec<Finding> {
+        self.watch
+            .checker
+            .map_or_else(Vec::new, Checker::into_findings)
+    }
+
+    /// Runs the block that has a rank in the grid.
+    pub(super) fn run(&mut self, rank: u64, order: &mut Order) -> Result<(), Box<Fault>> {
+        let index = index_of(rank, self.launch.shape.grid);
         self.spaces.start_block();
+        self.watch.start_block(rank);
         self.threads
             .iter_mut()
             .for_each(|thread| thread.restart(index));
-        self.schedule().map_err(|blame| self.fault(index, blame))
+        self.schedule(order)
+            .map_err(|blame| self.fault(rank, blame))
     }
 
-    fn schedule(&mut self) -> Result<(), Blame> {
+    fn schedule(&mut self, order: &mut Order) -> Result<(), Blame> {
+        let options = self.launch.options;
+        let run = if options.checks || options.counts || options.seed.is_some() {
+            Thread::run::<true>
+        } else {
+            Thread::run::<false>
+        };
         loop {
-            for (rank, thread) in self.threads.iter_mut().enumerate() {
+            for &Turn { rank, slice } in order.round() {
+                let thread = &mut self.threads[rank];
                 if let State::Ready = thread.state {
-                    let result = thread.run(&mut self.spaces, &mut self.statistics.instructions);
-                    result.map_err(|cause| (rank, cause))?;
+                    run(
+                        thread,
+                        &mut self.spaces,
+                        &mut self.watch,
+                        &mut self.clock,
+                        slice,
+                    )
+                    .map_err(|cause| (rank, cause))?;
                 }
             }
             let Some(live) = self.threads.iter().position(|thread| !has_exited(thread)) else {
@@ -60,7 +94,8 @@ impl<'a> Block<'a> {
             };
 
             for (warp, lanes) in self.threads.chunks_mut(WARP_SIZE).enumerate() {
-                warp::release(lanes).map_err(|(lane, cause)| (warp * WARP_SIZE + lane, cause))?;
+                warp::release(lanes, |group| self.watch.warp_barrier(warp, group))
+                    .map_err(|(lane, cause)| (warp * WARP_SIZE + lane, cause))?;
             }
             self.release_barriers()?;
             if !self
@@ -107,52 +142,41 @@ impl<'a> Block<'a> {
 
     /// Releases `count` warps from a barrier, if so many have arrived with all their lanes.
     fn release_barrier(&mut self, id: u64, count: usize) {
-        let has_arrived = |lanes: &&mut [Thread<'_>]| {
+        let has_arrived = |(_, lanes): &(usize, &[Thread<'_>])| {
             let mut live = lanes.iter().filter(|lane| !has_exited(lane)).peekable();
             live.peek().is_some() && live.all(|lane| waits_at(lane, id))
         };
-        let mut warps: Vec<_> = self
-            .threads
-            .chunks_mut(WARP_SIZE)
-            .filter(has_arrived)
-            .take(count)
-            .collect();
+        let warps = self.threads.chunks(WARP_SIZE).enumerate();
+        let warps = Vec::from_iter(warps.filter(has_arrived).take(count));
         if warps.len() < count {
             return;
         }
 
-        let (mut ayes, mut voters) = (0, 0);
-        for thread in warps.iter().flat_map(|lanes| lanes.iter()) {
-            if let State::AtBarrier(barrier) = thread.state {
-                ayes += u32::from(thread.holds(barrier.vote));
-                voters += 1;
+        let (mut ranks, mut ayes) = (Vec::with_capacity(count * WARP_SIZE), 0);
+        for (warp, lanes) in warps {
+            for (rank, thread) in (warp * WARP_SIZE..).zip(lanes) {
+                if let State::AtBarrier(barrier) = thread.state {
+                    ayes += u32::from(thread.holds(barrier.vote));
+                    ranks.push(rank);
+                }
             }
         }
-        for thread in warps.iter_mut().flat_map(|lanes| lanes.iter_mut()) {
+        self.watch.barrier(&self.threads, &ranks);
+        for &rank in &ranks {
+            let thread = &mut self.threads[rank];
             if let State::AtBarrier(barrier) = thread.state {
-                thread.set(
-                    barrier.destination,
-                    warp::tally(barrier.tally, ayes, voters),
-                );
+                let tally = warp::tally(barrier.tally, ayes, ranks.len() as u32);
+                thread.set(barrier.destination, tally);
                 thread.state = State::Ready;
             }
         }
     }
 
-    fn fault(&self, block: [u32; 3], (rank, cause): Blame) -> Box<Fault> {
-        let (program, thread) = (self.launch.program, &self.threads[rank]);
-        let position = thread.position();
-        let source = position
-            .source
-            .and_then(|(file, line)| Some((program.files.get(&file)?.clone(), line)));
-        let kernel = program.functions[self.launch.kernel.function].name.clone();
+    fn fault(&self, block: u64, (rank, cause): Blame) -> Box<Fault> {
         Box::new(Fault {
             cause,
-            kernel,
-            line: position.line,
-            source,
-            block,
-            thread: thread.index,
+            kernel: self.launch.name().to_owned(),
+            site: Site::new(self.launch, self.threads[rank].position(), block, rank),
         })
     }
 }

@@ -1,38 +1,16 @@
 //! The ways in which a kernel can fail.
 
-use std::fmt;
-
+use super::site::Site;
 use crate::memory::Miss;
 use crate::ptx::Space;
 
 /// What ended a launch, and where. It prints as one line.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("kernel `{kernel}`, {site}: {cause}")]
 pub(crate) struct Fault {
     pub(crate) cause: Cause,
     pub(super) kernel: String,
-    pub(super) line: u32,
-    /// The file and line that the PTX says it was compiled from.
-    pub(super) source: Option<(String, u32)>,
-    pub(super) block: [u32; 3],
-    pub(super) thread: [u32; 3],
-}
-
-impl fmt::Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self {
-            cause,
-            kernel,
-            line,
-            source,
-            block,
-            thread,
-        } = self;
-        write!(f, "kernel `{kernel}`, PTX line {line}")?;
-        if let Some((file, line)) = source {
-            write!(f, " ({file}:{line})")?;
-        }
-        write!(f, ", block {block:?}, thread {thread:?}: {cause}")
-    }
+    pub(super) site: Site,
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -5,8 +5,13 @@ use std::sync::atomic::{Ordering, fence};
 use super::arena::Arena;
 use super::fault::{Cause, Operation, Touch};
 use super::spaces::{Spaces, touch};
+use super::watch::{Event, Watch};
 use crate::memory::POISON_BYTE;
 use crate::program::{Access, Barrier, Call, Collective, Destination, Instruction, Op};
+use crate::ptx::Space;
+use crate::ptx::ast::Position;
+
+const ALL_BYTES: u32 = u32::MAX;
 
 /// Why the loop stopped.
 pub(super) enum Stop<'a> {
@@ -21,11 +26,14 @@ pub(super) enum Stop<'a> {
 
 pub(super) struct Interpreter<'a, 't> {
     pub(super) code: &'a [Instruction],
+    pub(super) positions: &'a [Position],
     /// The index of the next instruction.
     pub(super) next: usize,
     pub(super) slots: &'t mut [u64],
     pub(super) local: &'t mut Arena,
     pub(super) spaces: &'t mut Spaces<'a>,
+    pub(super) watch: &'t mut Watch<'a>,
+    pub(super) rank: usize,
     /// The number of instructions that the launch has executed.
     pub(super) clock: u64,
     /// Once the clock has passed this, the next branch ends the time slice.
@@ -33,8 +41,10 @@ pub(super) struct Interpreter<'a, 't> {
 }
 
 impl<'a> Interpreter<'a, '_> {
+    /// If `WATCHED`, the watch sees every access, and one that other threads can see may also end
+    /// the time slice. If not, none of that costs anything.
     #[inline(always)]
-    pub(super) fn run(&mut self) -> Result<Stop<'a>, Cause> {
+    pub(super) fn run<const WATCHED: bool>(&mut self) -> Result<Stop<'a>, Cause> {
         loop {
             let Instruction { guard, op } = &self.code[self.next];
             self.next += 1;
@@ -75,6 +85,9 @@ impl<'a> Interpreter<'a, '_> {
                         let value = extend(place.read(index, access.width), access.width, *signed);
                         self.slots[destination.slot.index()] = value & destination.mask;
                     }
+                    if WATCHED && self.show(access, touch, ALL_BYTES) {
+                        return Ok(Stop::Yield);
+                    }
                 }
                 Op::LoadSparse {
                     access,
@@ -88,12 +101,18 @@ impl<'a> Interpreter<'a, '_> {
                         self.set(destination, extend(bytes as u64, access.width, *signed));
                         bytes >>= 8 * access.width;
                     }
+                    if WATCHED && self.show(access, touch, *used_bytes) {
+                        return Ok(Stop::Yield);
+                    }
                 }
                 Op::Store { access, sources } => {
                     let touch = self.touch(Operation::Store, access)?;
                     let mut place = self.spaces.locate(self.local, touch)?;
                     for (index, source) in sources.iter().enumerate() {
                         place.write(index, access.width, self.slots[source.index()]);
+                    }
+                    if WATCHED && self.show(access, touch, ALL_BYTES) {
+                        return Ok(Stop::Yield);
                     }
                 }
                 Op::Atomic {
@@ -107,8 +126,14 @@ impl<'a> Interpreter<'a, '_> {
                     let mut place = self.spaces.locate(self.local, touch)?;
                     self.slots[destination.index()] =
                         place.update(access.width, |old| update(old, operands, touch.space));
+                    if WATCHED && self.show(access, touch, ALL_BYTES) {
+                        return Ok(Stop::Yield);
+                    }
                 }
-                Op::Fence => fence(Ordering::SeqCst),
+                Op::Fence(semantics) => {
+                    fence(Ordering::SeqCst);
+                    self.watch.fence(self.rank, *semantics);
+                }
                 Op::Clock(destination) => self.set(destination, self.clock),
                 Op::Branch(target) => {
                     self.next = *target as usize;
@@ -135,6 +160,19 @@ impl<'a> Interpreter<'a, '_> {
                 Op::Collective(collective) => return Ok(Stop::Collective(collective)),
             }
         }
+    }
+
+    /// Shows an access to the watch, and tells whether the thread must now make way.
+    #[inline(always)]
+    fn show(&mut self, access: &Access, touch: Touch, used_bytes: u32) -> bool {
+        self.watch.access(&Event {
+            rank: self.rank,
+            position: &self.positions[self.next - 1],
+            access,
+            touch,
+            used_bytes,
+        });
+        self.clock > self.deadline && matches!(touch.space, Space::Global | Space::Shared)
     }
 
     #[inline(always)]

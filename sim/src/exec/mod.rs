@@ -4,19 +4,26 @@
 //! others, exits or has used its time slice. Lanes of a warp are not in lockstep, which PTX allows
 //! from `sm_70` on, and a thread that spins does not starve the one that it waits for.
 //!
-//! [`block`] is the only place that chooses which thread runs, and [`spaces`] the only one that
-//! turns an address into bytes.
+//! [`order`] is the only place that chooses which thread runs, and [`spaces`] the only one that
+//! turns an address into bytes. [`check`] and [`traffic`] only look on, through a [`watch`].
 
 mod arena;
 mod block;
+mod check;
 mod fault;
 mod interpreter;
+mod order;
+mod site;
 mod spaces;
 mod thread;
+mod traffic;
 mod warp;
+mod watch;
 
 use self::block::Block;
+pub(crate) use self::check::Finding;
 pub(crate) use self::fault::{Cause, Fault};
+use self::order::Order;
 use crate::memory::Memory;
 use crate::program::{Kernel, Program};
 
@@ -30,6 +37,7 @@ pub(crate) struct Launch<'a> {
     pub(crate) arguments: &'a [Vec<u8>],
     pub(crate) memory: &'a Memory,
     pub(crate) device: usize,
+    pub(crate) options: Options,
 }
 
 /// The size of a launch. Axes are in the order x, y, z.
@@ -40,21 +48,63 @@ pub(crate) struct Shape {
     pub(crate) dynamic_shared: u32,
 }
 
-/// What a launch did.
+/// What a launch does beyond running its kernel.
+#[derive(Clone, Copy)]
+pub(crate) struct Options {
+    /// Whether to look for races, uninitialised reads and divergent barriers.
+    pub(crate) checks: bool,
+    /// Whether to count accesses to memory.
+    pub(crate) counts: bool,
+    /// Reorders blocks and threads.
+    pub(crate) seed: Option<u64>,
+}
+
+pub(crate) struct Outcome {
+    pub(crate) result: Result<Statistics, Box<Fault>>,
+    /// What the checks found on the way, which may well explain a fault.
+    pub(crate) findings: Vec<Finding>,
+}
+
+/// What a launch did. Accesses are counted only if its [`Options`] ask for that.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Statistics {
     /// Summed over threads. An instruction whose guard is false counts too.
     pub(crate) instructions: u64,
+    /// The sectors of global memory that each instruction of a warp touched, summed.
+    pub(crate) transactions: u64,
+    /// Summed over threads.
+    pub(crate) generic_accesses: u64,
 }
 
 /// Runs a launch to its end, or to its first fault.
-pub(crate) fn run(launch: &Launch<'_>) -> Result<Statistics, Box<Fault>> {
+pub(crate) fn run(launch: &Launch<'_>) -> Outcome {
+    let mut order = Order::new(launch);
     let mut block = Block::new(launch);
-    indices(launch.shape.grid).try_for_each(|index| block.run(index))?;
-    Ok(block.statistics())
+    let mut ranks = order.blocks(volume(launch.shape.grid));
+    let result = ranks.try_for_each(|rank| block.run(rank, &mut order));
+    Outcome {
+        result: result.map(|()| block.statistics()),
+        findings: block.into_findings(),
+    }
 }
 
-/// Every index in a shape, with x varying fastest.
-fn indices([nx, ny, nz]: [u32; 3]) -> impl Iterator<Item = [u32; 3]> {
-    (0..nz).flat_map(move |z| (0..ny).flat_map(move |y| (0..nx).map(move |x| [x, y, z])))
+impl Launch<'_> {
+    fn name(&self) -> &str {
+        &self.program.functions[self.kernel.function].name
+    }
+
+    /// The number of threads in a block.
+    fn threads(&self) -> usize {
+        volume(self.shape.block) as usize
+    }
+}
+
+fn volume(shape: [u32; 3]) -> u64 {
+    shape.into_iter().map(u64::from).product()
+}
+
+/// The index in a shape that has a rank, which counts with x varying fastest.
+fn index_of(rank: u64, shape: [u32; 3]) -> [u32; 3] {
+    let [nx, ny, _] = shape.map(u64::from);
+    [rank % nx, rank / nx % ny, rank / nx / ny].map(|index| index as u32)
 }

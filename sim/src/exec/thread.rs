@@ -1,16 +1,16 @@
 //! One simulated thread: its stack of frames, and what it is waiting for.
 
+use std::ptr;
+
 use super::arena::Arena;
 use super::fault::Cause;
 use super::interpreter::{Interpreter, Stop};
 use super::spaces::Spaces;
-use super::{Launch, WARP_SIZE};
+use super::watch::Watch;
+use super::{Launch, WARP_SIZE, index_of};
 use crate::address;
 use crate::program::{Barrier, Call, Collective, Function, Input, Predicate, Slot};
 use crate::ptx::ast::Position;
-
-/// About how many instructions a thread executes before the others get a turn.
-const TIME_SLICE: u64 = 4096;
 
 /// The most local memory that a device gives a thread.
 const MAX_STACK_BYTES: usize = 512 * 1024;
@@ -28,7 +28,7 @@ pub(super) enum State<'a> {
 
 pub(super) struct Thread<'a> {
     pub(super) state: State<'a>,
-    pub(super) index: [u32; 3],
+    index: [u32; 3],
     launch: &'a Launch<'a>,
     /// The thread's position in its block, with x varying fastest.
     rank: usize,
@@ -50,11 +50,11 @@ struct Frame<'a> {
 }
 
 impl<'a> Thread<'a> {
-    pub(super) fn new(launch: &'a Launch<'a>, rank: usize, index: [u32; 3]) -> Self {
+    pub(super) fn new(launch: &'a Launch<'a>, rank: usize) -> Self {
         let function = &launch.program.functions[launch.kernel.function];
         Self {
             state: State::Exited,
-            index,
+            index: index_of(rank as u64, launch.shape.block),
             launch,
             rank,
             block: [0; 3],
@@ -81,19 +81,28 @@ impl<'a> Thread<'a> {
     }
 
     /// Runs for one time slice at most, and advances `clock` by the instructions executed.
-    pub(super) fn run(&mut self, spaces: &mut Spaces<'a>, clock: &mut u64) -> Result<(), Cause> {
-        let deadline = *clock + TIME_SLICE;
+    pub(super) fn run<const WATCHED: bool>(
+        &mut self,
+        spaces: &mut Spaces<'a>,
+        watch: &mut Watch<'a>,
+        clock: &mut u64,
+        slice: u64,
+    ) -> Result<(), Cause> {
+        let deadline = *clock + slice;
         self.state = loop {
             let mut interpreter = Interpreter {
                 code: &self.frame.function.code,
+                positions: &self.frame.function.positions,
                 next: self.frame.next,
                 slots: &mut self.slots[self.frame.first_slot..],
                 local: &mut self.local,
                 spaces,
+                watch,
+                rank: self.rank,
                 clock: *clock,
                 deadline,
             };
-            let stop = interpreter.run();
+            let stop = interpreter.run::<WATCHED>();
             (self.frame.next, *clock) = (interpreter.next, interpreter.clock);
             match stop? {
                 Stop::Call(call) => self.call(call)?,
@@ -125,6 +134,20 @@ impl<'a> Thread<'a> {
     /// Where the instruction is at which the thread waits or has failed.
     pub(super) fn position(&self) -> Position {
         self.frame.function.positions[self.frame.next - 1]
+    }
+
+    /// Whether two threads are at the same instruction, and came there by the same calls.
+    pub(super) fn is_with(&self, other: &Self) -> bool {
+        self.place().eq(other.place())
+    }
+
+    fn place(&self) -> impl Iterator<Item = (*const Function, usize)> {
+        let frames = self
+            .callers
+            .iter()
+            .map(|caller| &caller.0)
+            .chain([&self.frame]);
+        frames.map(|frame| (ptr::from_ref(frame.function), frame.next))
     }
 
     fn call(&mut self, call: &'a Call) -> Result<(), Cause> {

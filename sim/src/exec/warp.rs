@@ -12,8 +12,12 @@ use super::thread::{State, Thread};
 use crate::memory::POISON;
 use crate::program::{Collective, CollectiveKind, Reduction, Shuffle, Tally};
 
-/// Completes every collective of a warp that can be completed.
-pub(super) fn release(lanes: &mut [Thread<'_>]) -> Result<(), Blame> {
+/// Completes every collective of a warp that can be completed. `on_barrier` gets the lanes of each
+/// `bar.warp.sync`, which is the only one that orders memory.
+pub(super) fn release(
+    lanes: &mut [Thread<'_>],
+    mut on_barrier: impl FnMut(u32),
+) -> Result<(), Blame> {
     for lane in 0..lanes.len() {
         let State::AtCollective(collective) = lanes[lane].state else {
             continue;
@@ -40,6 +44,9 @@ pub(super) fn release(lanes: &mut [Thread<'_>]) -> Result<(), Blame> {
             _ => false,
         });
         if expected & !arrived == 0 {
+            if collective.kind == CollectiveKind::Sync {
+                on_barrier(expected);
+            }
             complete(lanes, expected);
         }
     }

@@ -5,6 +5,21 @@ use std::{env, thread};
 
 const IN_CHILD: &str = "UNISYCL_SIM_TEST_CHILD";
 
+/// Runs the other tests of a module again with some variables set. They must pass in silence.
+pub(crate) fn again(module: &str, settings: &[(&str, &str)]) {
+    let output = Command::new(env::current_exe().unwrap())
+        .args([module, "--skip", thread::current().name().unwrap()])
+        .envs(settings.iter().copied())
+        .output()
+        .unwrap();
+    let stdout = String::from_utf8_lossy(&output.stdout);
+    assert_eq!(String::from_utf8_lossy(&output.stderr), "");
+    assert!(
+        output.status.success() && !stdout.contains(" 0 passed"),
+        "{stdout}"
+    );
+}
+
 /// Runs the calling test again with some variables set. There it runs `body`; here it checks that
 /// the simulator printed one line for each of `reports`, which contains it.
 pub(crate) fn isolated(settings: &[(&str, &str)], reports: &[&str], body: impl FnOnce()) {

@@ -1,10 +1,13 @@
 //! Tests of the simulator as a program sees it: a `libcuda.so` that cudarc loads.
 
 mod api;
+mod checks;
 mod control;
+mod counts;
 mod faults;
 mod injection;
 mod instructions;
+mod interleaving;
 mod isolation;
 mod loading;
 mod memory;

@@ -2,6 +2,7 @@
 
 use std::ffi::CStr;
 
+use crate::isolation::again;
 use crate::support::{Buffer, Kernel, arguments, enter};
 
 fn kernel(name: &CStr) -> Kernel {
@@ -286,4 +287,13 @@ fn empty() {
     let kernel = kernel(c"empty");
     kernel.run([3, 2], [5, 1], &[]);
     assert_eq!(kernel.instructions(), 30);
+}
+
+#[test]
+fn all_pass_the_checks_in_any_order() {
+    again("nvcc::", &[("UNISYCL_SIM_CHECKS", "fail")]);
+    again(
+        "nvcc::",
+        &[("UNISYCL_SIM_CHECKS", "fail"), ("UNISYCL_SIM_SEED", "1")],
+    );
 }

@@ -50,6 +50,13 @@ pub(crate) fn enter(device: i32) {
     assert_eq!(cu!(cuCtxSetCurrent(context)), CUDA_SUCCESS);
 }
 
+/// Overrides `UNISYCL_SIM_CHECKS` for the whole process.
+pub(crate) fn set_checks(checks: &CStr) -> sys::CUresult {
+    type Set = unsafe extern "C" fn(*const std::ffi::c_char) -> sys::CUresult;
+    // SAFETY: the function has this type, and takes a C string.
+    unsafe { SIMULATOR.get::<Set>("unisyclSimSetChecks").unwrap()(checks.as_ptr()) }
+}
+
 pub(crate) struct Buffer<T> {
     pub(crate) address: u64,
     len: usize,

@@ -1,18 +1,16 @@
-//! Loads, stores, atomics and fences.
-//!
-//! Orderings, scopes and cache hints are checked and then dropped. The threads of a launch take
-//! turns, so they see each other's accesses in one order whatever they ask for.
+//! Loads, stores and atomics. Cache hints are checked and then dropped.
 
 use super::float::rounded;
 use super::moves::{address_of, space};
 use super::{
     Decoder, FLOATS, HALVES, INTEGERS, LONG_INTEGERS, LONG_UNTYPED, Result, UNTYPED, on_each_half,
+    ordering,
 };
 use crate::address;
 use crate::load::decoder::Fit;
 use crate::load::scope::{Binding, Role};
 use crate::number::{Format, Integer, Operation, Round};
-use crate::program::{Access, Op, Slot, Update};
+use crate::program::{Access, Op, Semantics, Slot, Update};
 use crate::ptx::ast::Operand;
 use crate::ptx::{Space, Type, Version, invalid};
 
@@ -28,7 +26,8 @@ const EVICTION_HINTS: &[&str] = &[
 
 pub(super) fn ld(d: &mut Decoder) -> Result<Op> {
     let space = space(d);
-    if !strong_ordering(d, space, "acquire")? {
+    let semantics = ordering::of_load(d, space)?;
+    if semantics.is_none() {
         d.any_flag(&["ca", "cg", "cs", "lu", "cv"]);
         if space == Some(Space::Global) {
             d.flag("nc");
@@ -40,7 +39,7 @@ pub(super) fn ld(d: &mut Decoder) -> Result<Op> {
     let ty = d.ty(STORABLE)?;
     let [values, address] = d.operands()?;
     let values = elements(d, values, ty)?;
-    let access = access(d, address, space, ty, values.len())?;
+    let access = access(d, address, space, semantics, ty, values.len())?;
     let destinations = values
         .iter()
         .map(|value| d.destination_that_fits(value, ty, Fit::OrWider));
@@ -63,7 +62,8 @@ pub(super) fn ld(d: &mut Decoder) -> Result<Op> {
 
 pub(super) fn st(d: &mut Decoder) -> Result<Op> {
     let space = space(d);
-    if !strong_ordering(d, space, "release")? {
+    let semantics = ordering::of_store(d, space)?;
+    if semantics.is_none() {
         d.any_flag(&["wb", "cg", "cs", "wt"]);
     }
     d.any_flag(EVICTION_HINTS);
@@ -71,7 +71,7 @@ pub(super) fn st(d: &mut Decoder) -> Result<Op> {
     let ty = d.ty(STORABLE)?;
     let [address, values] = d.operands()?;
     let values = elements(d, values, ty)?;
-    let access = access(d, address, space, ty, values.len())?;
+    let access = access(d, address, space, semantics, ty, values.len())?;
     let is_received = space == Some(Space::Param) && role(d, address)? == Some(Role::Received);
     if is_received || matches!(access.space, Some(Space::Const | Space::Param)) {
         return Err(invalid!("constants and incoming parameters are read-only"));
@@ -92,11 +92,7 @@ pub(super) fn atomic(d: &mut Decoder) -> Result<Op> {
     if !matches!(space, None | Some(Space::Global | Space::Shared)) {
         return Err(invalid!("atomics work only on global and shared memory"));
     }
-    let orderings = ["relaxed", "release", "acquire", "acq_rel"];
-    if d.any_flag(&orderings[..if has_result { 4 } else { 2 }]) {
-        d.needs(70, Version(6, 0))?;
-    }
-    scope(d)?;
+    let semantics = ordering::of_atomic(d, has_result)?;
 
     let swaps = has_result && d.flag("cas");
     let (ty, update): (_, Update) = if swaps {
@@ -129,7 +125,7 @@ pub(super) fn atomic(d: &mut Decoder) -> Result<Op> {
     };
     let sources = [d.source(b, ty)?, c];
     Ok(Op::Atomic {
-        access: access(d, address, space, ty, 1)?,
+        access: access(d, address, space, Some(semantics), ty, 1)?,
         update,
         sources,
         destination,
@@ -191,51 +187,6 @@ fn float_update(d: &mut Decoder) -> Result<(Type, Update)> {
     Ok((ty, update))
 }
 
-pub(super) fn membar(d: &mut Decoder) -> Result<Op> {
-    d.choice(&[("cta", ()), ("gl", ()), ("sys", ())])?;
-    d.operands::<0>().map(|_| Op::Fence)
-}
-
-pub(super) fn fence(d: &mut Decoder) -> Result<Op> {
-    d.needs(70, Version(6, 0))?;
-    if !d.any_flag(&["sc", "acq_rel"]) && d.any_flag(&["acquire", "release"]) {
-        d.needs(90, Version(8, 6))?;
-    }
-    required_scope(d)?;
-    d.operands::<0>().map(|_| Op::Fence)
-}
-
-/// Takes the ordering of a load or store, and tells whether it is other than weak.
-fn strong_ordering(d: &mut Decoder, space: Option<Space>, one_way: &str) -> Result<bool> {
-    if d.any_flag(&["relaxed", one_way]) {
-        d.needs(70, Version(6, 0))?;
-        required_scope(d)?;
-        if d.flag("mmio") {
-            d.needs(70, Version(8, 2))?;
-        }
-    } else if !d.flag("volatile") {
-        d.flag("weak");
-        return Ok(false);
-    }
-    match space {
-        None | Some(Space::Global | Space::Shared) => Ok(true),
-        Some(space) => Err(invalid!("an access to {space} memory must be weak")),
-    }
-}
-
-fn scope(d: &mut Decoder) -> Result<bool> {
-    if d.flag("cluster") {
-        return d.needs(90, Version(7, 8)).map(|()| true);
-    }
-    Ok(d.any_flag(&["cta", "gpu", "sys"]))
-}
-
-fn required_scope(d: &mut Decoder) -> Result<()> {
-    scope(d)?
-        .then_some(())
-        .ok_or_else(|| invalid!("needs a scope"))
-}
-
 /// Takes `.v2` or `.v4`, and gives the values that are loaded or stored.
 fn elements<'o, 'a>(
     d: &mut Decoder,
@@ -260,6 +211,7 @@ fn access<'a>(
     d: &mut Decoder<'a, '_, '_>,
     operand: &Operand<'a>,
     space: Option<Space>,
+    semantics: Option<Semantics>,
     ty: Type,
     count: usize,
 ) -> Result<Access> {
@@ -274,6 +226,7 @@ fn access<'a>(
         narrow: false,
         width,
         size: width * count as u8,
+        semantics,
     };
     let Some(name) = base else { return Ok(access) };
 

@@ -11,6 +11,7 @@ mod float;
 mod integer;
 mod memory;
 mod moves;
+mod ordering;
 mod sync;
 
 use std::cmp::Ordering;
@@ -104,8 +105,8 @@ pub(super) fn decode(d: &mut Decoder) -> Result<Op> {
         "ld" | "ldu" => memory::ld(d),
         "st" => memory::st(d),
         "atom" | "red" => memory::atomic(d),
-        "membar" => memory::membar(d),
-        "fence" => memory::fence(d),
+        "membar" => ordering::membar(d),
+        "fence" => ordering::fence(d),
 
         "bra" => control::bra(d),
         "brx" => control::brx(d),

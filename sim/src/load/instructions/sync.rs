@@ -8,9 +8,9 @@ use crate::ptx::ast::Operand;
 use crate::ptx::{Type, Version, invalid};
 
 pub(super) fn barrier(d: &mut Decoder) -> Result<Op> {
-    if d.instruction.opcode == "barrier" {
-        d.flag("aligned");
-    } else if d.flag("warp") {
+    let is_short = d.instruction.opcode == "bar";
+    let is_aligned = is_short || d.flag("aligned");
+    if is_short && d.flag("warp") {
         d.required("sync")?;
         let [members] = d.operands()?;
         return collective(d, CollectiveKind::Sync, members).map(Op::Collective);
@@ -50,6 +50,7 @@ pub(super) fn barrier(d: &mut Decoder) -> Result<Op> {
     Ok(Op::Barrier(Barrier {
         id: d.source(id, Type::U32)?,
         threads,
+        is_aligned,
         tally,
         vote,
         destination,

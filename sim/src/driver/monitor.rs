@@ -1,0 +1,90 @@
+//! Which checks and counts launches make, and where their results go.
+
+use std::env;
+use std::fs::File;
+use std::io::Write;
+
+use parking_lot::Mutex;
+
+use super::{Context, Result, Status, report};
+use crate::exec::{Finding, Options, Statistics};
+
+pub(crate) struct Monitor {
+    pub(crate) checks: Mutex<Checks>,
+    /// Gets a line for each launch.
+    counts: Option<File>,
+}
+
+/// What becomes of races, uninitialised reads and divergent barriers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Checks {
+    /// Nothing looks for them.
+    Off,
+    /// They are printed.
+    Warn,
+    /// They are printed, and the next wait fails.
+    Fail,
+}
+
+impl Checks {
+    pub(crate) fn named(name: &str) -> Result<Self> {
+        match name {
+            "off" => Ok(Self::Off),
+            "warn" => Ok(Self::Warn),
+            "fail" => Ok(Self::Fail),
+            _ => Err(Status::InvalidValue.because("UNISYCL_SIM_CHECKS must be off, warn or fail")),
+        }
+    }
+}
+
+impl Monitor {
+    pub(super) fn from_environment() -> Result<Self> {
+        let checks =
+            env::var_os("UNISYCL_SIM_CHECKS").map(|it| Checks::named(&it.to_string_lossy()));
+        let counts = env::var_os("UNISYCL_SIM_COUNTS").map(|path| {
+            let opened = File::options().create(true).append(true).open(&path);
+            opened.map_err(|error| {
+                let path = path.display();
+                Status::InvalidValue
+                    .because(format!("UNISYCL_SIM_COUNTS: cannot open {path}: {error}"))
+            })
+        });
+        Ok(Self {
+            checks: Mutex::new(checks.transpose()?.unwrap_or(Checks::Off)),
+            counts: counts.transpose()?,
+        })
+    }
+
+    pub(super) fn options(&self, seed: Option<u64>) -> Options {
+        Options {
+            checks: *self.checks.lock() != Checks::Off,
+            counts: self.counts.is_some(),
+            seed,
+        }
+    }
+
+    pub(super) fn tell(&self, context: &Context, findings: &[Finding]) {
+        findings.iter().for_each(report);
+        if !findings.is_empty() && *self.checks.lock() == Checks::Fail {
+            context.fail_next_wait();
+        }
+    }
+
+    pub(super) fn count(&self, context: &Context, kernel: &str, statistics: Statistics) {
+        let Some(mut file) = self.counts.as_ref() else {
+            return;
+        };
+        let Statistics {
+            instructions,
+            transactions,
+            generic_accesses,
+        } = statistics;
+        // One write, so that other threads and processes cannot split the line. The name of a
+        // kernel has no character that needs quoting.
+        let line = format!("{kernel},{instructions},{transactions},{generic_accesses}\n");
+        if let Err(error) = file.write_all(line.as_bytes()) {
+            report(format_args!("UNISYCL_SIM_COUNTS: cannot write: {error}"));
+            context.fail_next_wait();
+        }
+    }
+}

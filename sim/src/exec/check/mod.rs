@@ -1,0 +1,120 @@
+//! Finds data races, reads of uninitialised shared memory, and divergent barriers.
+//!
+//! [`causality`] follows which threads have synchronised, and [`history`] who has touched each
+//! byte. Two accesses race if neither happens before the other, so a race shows whichever of them
+//! ran first, and whether or not it changed a result. A finding does not stop the kernel.
+
+mod causality;
+mod clock;
+mod finding;
+mod history;
+
+use self::causality::Causality;
+pub(crate) use self::finding::Finding;
+use self::finding::{Findings, Problem, Step};
+use self::history::{Record, Shadow};
+use super::fault::Operation;
+use super::thread::{State, Thread};
+use super::watch::Event;
+use super::{Launch, WARP_SIZE};
+use crate::program::Semantics;
+use crate::ptx::Space;
+
+pub(super) struct Checker<'a> {
+    /// The rank of the running block.
+    block: u64,
+    causality: Causality,
+    global: Shadow,
+    shared: Shadow,
+    findings: Findings<'a>,
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn new(launch: &'a Launch<'a>) -> Self {
+        Self {
+            block: 0,
+            causality: Causality::new(launch.threads()),
+            global: Shadow::default(),
+            shared: Shadow::default(),
+            findings: Findings::new(launch),
+        }
+    }
+
+    pub(super) fn start_block(&mut self, rank: u64) {
+        self.block = rank;
+        // Blocks 2^32 apart pass for one. That takes hours to reach, and keeps records small.
+        self.causality.start_block(rank as u32);
+        self.shared.clear();
+    }
+
+    pub(super) fn access(&mut self, event: &Event<'_>) {
+        let &Event { rank, touch, .. } = event;
+        let shadow = match touch.space {
+            Space::Global => &mut self.global,
+            Space::Shared => &mut self.shared,
+            Space::Local | Space::Const | Space::Param => return,
+        };
+        self.causality.read(event);
+
+        let record = Record::new(self.causality.now(rank), event);
+        let is_ordered = |earlier: &Record| self.causality.precedes(earlier.moment(), rank);
+        let needs_value = touch.space == Space::Shared && touch.operation != Operation::Store;
+        let (mut is_uninitialized, mut rival) = (false, None);
+        shadow.visit(touch, event.used_bytes, |history| {
+            is_uninitialized |= needs_value && !history.was_written();
+            rival = rival.or(history.add(record, is_ordered));
+        });
+
+        if is_uninitialized {
+            let problem = Problem::Uninitialized(touch);
+            self.findings.add(record.step(), problem);
+        }
+        if let Some(rival) = rival {
+            let problem = Problem::Race(touch, rival.operation, rival.step());
+            self.findings.add(record.step(), problem);
+        }
+        self.causality.write(event);
+    }
+
+    pub(super) fn fence(&mut self, rank: usize, semantics: Semantics) {
+        self.causality.fence(rank, semantics);
+    }
+
+    pub(super) fn warp_barrier(&mut self, warp: usize, lanes: u32) {
+        let lanes = (0..WARP_SIZE).filter(|lane| lanes >> lane & 1 == 1);
+        self.causality
+            .meet(lanes.map(|lane| warp * WARP_SIZE + lane));
+    }
+
+    pub(super) fn barrier(&mut self, threads: &[Thread<'_>], ranks: &[usize]) {
+        self.causality.meet(ranks.iter().copied());
+        if let Some(pair) = divergent_pair(threads, ranks) {
+            let [aligned, other] = pair.map(|rank| Step {
+                block: self.block,
+                rank,
+                line: threads[rank].position().line,
+            });
+            self.findings.add(aligned, Problem::Divergent(other));
+        }
+    }
+
+    pub(super) fn into_findings(self) -> Vec<Finding> {
+        self.findings.into_list()
+    }
+}
+
+/// A thread at an aligned barrier, and one that should be at the same instruction but is not.
+fn divergent_pair(threads: &[Thread<'_>], ranks: &[usize]) -> Option<[usize; 2]> {
+    let barrier = |rank: usize| match threads[rank].state {
+        State::AtBarrier(barrier) => barrier,
+        _ => unreachable!("the thread waits at a barrier"),
+    };
+    // A barrier with a count is how warps that run different code meet.
+    let is_counted = barrier(ranks[0]).threads.is_some();
+    let mut groups = ranks.chunk_by(|a, b| !is_counted || a / WARP_SIZE == b / WARP_SIZE);
+    groups.find_map(|group| {
+        let &aligned = group.iter().find(|&&rank| barrier(rank).is_aligned)?;
+        let is_elsewhere = |&&rank: &&usize| !threads[rank].is_with(&threads[aligned]);
+        Some([aligned, *group.iter().find(is_elsewhere)?])
+    })
+}

@@ -1,0 +1,80 @@
+//! Passes what threads do to the checks and counters that a launch has asked for.
+
+use super::Launch;
+use super::check::Checker;
+use super::fault::Touch;
+use super::thread::{State, Thread};
+use super::traffic::Traffic;
+use crate::program::{Access, Semantics};
+use crate::ptx::ast::Position;
+
+pub(super) struct Watch<'a> {
+    pub(super) checker: Option<Checker<'a>>,
+    pub(super) traffic: Option<Traffic>,
+}
+
+/// An access to memory that has succeeded.
+pub(super) struct Event<'a> {
+    /// Of the thread, in its block.
+    pub(super) rank: usize,
+    pub(super) position: &'a Position,
+    pub(super) access: &'a Access,
+    pub(super) touch: Touch,
+    /// A bit for each byte that was really touched.
+    pub(super) used_bytes: u32,
+}
+
+impl<'a> Watch<'a> {
+    pub(super) fn new(launch: &'a Launch<'a>) -> Self {
+        Self {
+            checker: launch.options.checks.then(|| Checker::new(launch)),
+            traffic: launch.options.counts.then(Traffic::default),
+        }
+    }
+
+    pub(super) fn start_block(&mut self, rank: u64) {
+        if let Some(checker) = &mut self.checker {
+            checker.start_block(rank);
+        }
+        if let Some(traffic) = &mut self.traffic {
+            traffic.converge();
+        }
+    }
+
+    /// Notes that the threads with some ranks, which all still wait, have met at a barrier.
+    pub(super) fn barrier(&mut self, threads: &[Thread<'_>], ranks: &[usize]) {
+        if let Some(checker) = &mut self.checker {
+            checker.barrier(threads, ranks);
+        }
+        let live = threads
+            .iter()
+            .filter(|it| !matches!(it.state, State::Exited));
+        if let Some(traffic) = &mut self.traffic
+            && live.count() == ranks.len()
+        {
+            traffic.converge();
+        }
+    }
+
+    /// Notes that some lanes of a warp have met at `bar.warp.sync`.
+    pub(super) fn warp_barrier(&mut self, warp: usize, lanes: u32) {
+        if let Some(checker) = &mut self.checker {
+            checker.warp_barrier(warp, lanes);
+        }
+    }
+
+    pub(super) fn access(&mut self, event: &Event<'_>) {
+        if let Some(checker) = &mut self.checker {
+            checker.access(event);
+        }
+        if let Some(traffic) = &mut self.traffic {
+            traffic.access(event);
+        }
+    }
+
+    pub(super) fn fence(&mut self, rank: usize, semantics: Semantics) {
+        if let Some(checker) = &mut self.checker {
+            checker.fence(rank, semantics);
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! The line that each launch adds to `UNISYCL_SIM_COUNTS`.
+
+use std::{env, fs, process};
+
+use crate::isolation::isolated;
+use crate::support::*;
+use crate::template::kernel;
+
+#[test]
+fn transactions_are_the_sectors_that_each_warp_touches() {
+    let path = format!(
+        "{}/counts-{}.csv",
+        env!("CARGO_TARGET_TMPDIR"),
+        process::id()
+    );
+    isolated(&[("UNISYCL_SIM_COUNTS", &path)], &[], || {
+        enter(0);
+        let out = Buffer::<u8>::fresh(4096);
+        // For one warp: its instructions beyond the template's three, sectors and generic accesses.
+        let cases = [
+            ("ld.global.b32 %r, [%out];", 1, 1, 0),
+            (
+                "mad.wide.u32 %d, %t, 4, %out; ld.global.b32 %r, [%d];",
+                2,
+                4,
+                0,
+            ),
+            ("mad.wide.u32 %d, %t, 4, %out; st.b32 [%d+4], 0;", 2, 5, 32),
+            (
+                "mad.wide.u32 %d, %t, 64, %out; red.global.add.u32 [%d], 1;",
+                2,
+                32,
+                0,
+            ),
+            (
+                "mad.wide.u32 %d, %t, 16, %out; st.global.v2.b64 [%d], {0, 0};",
+                2,
+                16,
+                0,
+            ),
+            (
+                ".shared .b32 s; st.b32 [s], 0; ld.shared.b32 %r, [s];",
+                2,
+                0,
+                32,
+            ),
+            (
+                "mov.u32 %r1, 3; again: ld.global.b32 %r, [%out];
+                 sub.u32 %r1, %r1, 1; setp.ne.b32 %p, %r1, 0; @%p bra again;",
+                13,
+                3,
+                0,
+            ),
+        ];
+        let mut expected = String::new();
+        for (body, instructions, sectors, generic) in cases {
+            // Two blocks of two warps, which differ only in `%tid.y`.
+            kernel("", body).run([2, 1], [32, 2], &arguments![out.address]);
+            let instructions = 128 * (instructions + 3);
+            expected += &format!("test,{instructions},{},{}\n", 4 * sectors, 4 * generic);
+        }
+        let path = env::var("UNISYCL_SIM_COUNTS").unwrap();
+        let found = fs::read_to_string(&path).unwrap();
+        fs::remove_file(path).unwrap();
+        assert_eq!(found, expected);
+    });
+}
+
+#[test]
+fn a_file_that_cannot_be_opened_is_an_error() {
+    let folder = env!("CARGO_TARGET_TMPDIR");
+    isolated(&[("UNISYCL_SIM_COUNTS", folder)], &["cannot open"], || {
+        assert_eq!(cu!(cuInit(0)), CUDA_ERROR_INVALID_VALUE);
+    });
+}
