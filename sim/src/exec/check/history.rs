@@ -30,6 +30,9 @@ enum Word {
     Split(Box<[History; WORD_BYTES]>),
 }
 
+// This decides how much memory the checks take, which the manual states.
+const _: () = assert!(size_of::<Word>() == 16 * WORD_BYTES);
+
 impl Shadow {
     pub(super) fn clear(&mut self) {
         self.pages.clear();
