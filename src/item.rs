@@ -1,6 +1,9 @@
-//! The range of a launch, and a work-item's place in it.
+//! A work-item's place in a plain range.
 
 use unisycl_abi::launch::RawItem;
+
+use crate::range::sealed::FromRaw;
+use crate::range::{from_axes, linearize};
 
 /// One run of a kernel, at one index of a range of `D` dimensions.
 ///
@@ -63,60 +66,13 @@ impl Item<3> {
     }
 }
 
-/// The indices that a launch covers: `n`, `[rows, columns]` or `[planes, rows, columns]`.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is not the range of a launch",
-    note = "use a `usize`, a `[usize; 2]` or a `[usize; 3]`"
-)]
-pub trait LaunchRange: sealed::Axes {
-    /// What the kernel takes first.
-    type Item: sealed::FromRaw;
-}
-
-pub(crate) mod sealed {
-    use super::RawItem;
-
-    pub trait Axes: 'static {
-        const DIMENSIONS: u64;
-
-        /// The lengths, fastest axis first.
-        fn axes(self) -> [usize; 3];
-    }
-
-    pub trait FromRaw: Sized {
-        fn from_raw(raw: &RawItem, linear_id: usize) -> Self;
+impl<const D: usize> FromRaw for Item<D> {
+    #[inline]
+    fn from_raw(raw: &RawItem) -> Self {
+        Self {
+            id: from_axes(raw.id),
+            range: from_axes(raw.range),
+            linear_id: linearize(raw.id, raw.range),
+        }
     }
 }
-
-macro_rules! launch_range {
-    ($range:ty, $dimensions:literal, $lengths:pat => $axes:expr, $raw:pat => $indices:expr) => {
-        impl LaunchRange for $range {
-            type Item = Item<$dimensions>;
-        }
-
-        impl sealed::Axes for $range {
-            const DIMENSIONS: u64 = $dimensions;
-
-            fn axes(self) -> [usize; 3] {
-                let $lengths = self;
-                $axes
-            }
-        }
-
-        impl sealed::FromRaw for Item<$dimensions> {
-            #[inline]
-            fn from_raw(raw: &RawItem, linear_id: usize) -> Self {
-                let reverse = |$raw: [usize; 3]| $indices;
-                Self {
-                    id: reverse(raw.id),
-                    range: reverse(raw.range),
-                    linear_id,
-                }
-            }
-        }
-    };
-}
-
-launch_range!(usize, 1, x => [x, 1, 1], [x, _, _] => [x]);
-launch_range!([usize; 2], 2, [y, x] => [x, y, 1], [x, y, _] => [y, x]);
-launch_range!([usize; 3], 3, [z, y, x] => [x, y, z], [x, y, z] => [z, y, x]);

@@ -1,17 +1,15 @@
 //! Launches: the one place where a kernel's type meets its compiled code.
 
-use std::any::{TypeId, type_name};
-use std::ops::Range;
+use std::any::type_name;
 use std::panic::Location;
 
-use unisycl_abi::descriptor::{Argument, Descriptor, MAX_ARGUMENTS};
-use unisycl_abi::launch::{RawBuffer, RawItem};
 use unisycl_runtime::Launch;
 
-use crate::argument::assume_valid;
-use crate::argument::sealed::{Kind, Sealed};
-use crate::item::sealed::FromRaw;
-use crate::{Arguments, Event, KernelCaptures, KernelToken, LaunchRange, Queue, Result};
+use crate::argument::Bindings;
+use crate::argument::sealed::Sealed;
+use crate::entry::{Values, describe, run_on_host};
+use crate::kind::Kind;
+use crate::{Arguments, Event, Item, KernelCaptures, KernelToken, LaunchRange, Queue, Result};
 
 impl Queue {
     /// Runs a [kernel](crate::sycl_kernel) once for each index of `range`.
@@ -38,9 +36,9 @@ impl Queue {
     ///
     /// # Errors
     ///
-    /// Nothing runs if the number of items overflows a `usize`, if a `&mut Buffer` does not have one
-    /// element for each item, if a buffer belongs to another device, or if the binary has no code for
-    /// the kernel.
+    /// Nothing runs if the number of items overflows a `usize`, if the launch is past a limit of the
+    /// device, if an argument does not suit the range, as when a `&mut Buffer` does not have one element
+    /// for each item, if a buffer belongs to another device, or if the binary has no code for the kernel.
     #[track_caller]
     pub fn parallel_for<R, A, F, T>(&self, range: R, arguments: A, kernel: F) -> Result<Event>
     where
@@ -52,16 +50,18 @@ impl Queue {
         F: 'static, // capture no reference: pass a `&Buffer` among the arguments
         T: KernelToken,
     {
-        let mut buffers = Vec::new();
+        let mut bindings = Bindings::new();
         let values = Values::<F, A::Kind> {
             kernel,
-            arguments: arguments.split(&mut buffers, Sealed),
+            arguments: arguments.split(&mut bindings, Sealed),
         };
         let launch = Launch {
             descriptor: const { &describe::<F, A::Kind, R, T>() },
             run_on_host: run_on_host::<F, A::Kind, R, T>,
             range: range.axes(),
-            buffers: &buffers,
+            group_shape: range.group_shape(),
+            bindings: &bindings,
+            partial_size: A::Kind::PARTIAL_SIZE,
             values: (&raw const values).cast(),
             kernel_type: type_name::<F>(),
             caller: Location::caller(),
@@ -71,90 +71,44 @@ impl Queue {
         let raw = unsafe { self.raw.launch(launch) }?;
         Ok(Event { raw })
     }
+
+    /// Runs a kernel once, as [`parallel_for`](Self::parallel_for) does over a range of one item.
+    ///
+    /// So a `&mut Buffer` must have one element, and [`chunks`](crate::Buffer::chunks) of the buffer's
+    /// length give the kernel all of it.
+    ///
+    /// ```
+    /// use unisycl::prelude::*;
+    ///
+    /// #[sycl_kernel]
+    /// fn running_sum(_: Item, x: &mut [u32]) {
+    ///     for i in 1..x.len() {
+    ///         x[i] += x[i - 1];
+    ///     }
+    /// }
+    ///
+    /// let queue = Queue::new(&Device::select()?)?;
+    /// let mut x = queue.upload(&[1, 2, 3])?;
+    /// queue.single_task((x.chunks(x.len()),), running_sum)?;
+    /// assert_eq!(queue.download(&x)?, [1, 3, 6]);
+    /// # Ok::<(), unisycl::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`parallel_for`](Self::parallel_for).
+    #[track_caller]
+    pub fn single_task<A, F, T>(&self, arguments: A, kernel: F) -> Result<Event>
+    where
+        A: Arguments,
+        F: for<'k> Fn(Item, View<'k, A>) -> T, // a `#[sycl_kernel]` that takes these arguments
+        F: KernelCaptures,
+        F: 'static, // capture no reference: pass a `&Buffer` among the arguments
+        T: KernelToken,
+    {
+        self.parallel_for(1, arguments, kernel)
+    }
 }
 
 /// What a kernel gets for these arguments.
 type View<'k, A> = <<A as Arguments>::Kind as Kind>::View<'k>;
-
-/// A launch's block of values.
-struct Values<F, K: Kind> {
-    kernel: F,
-    arguments: K::Stored,
-}
-
-const fn describe<F, K, R, T>() -> Descriptor
-where
-    F: for<'k> Fn(R::Item, K::View<'k>) -> T + 'static,
-    K: Kind,
-    R: LaunchRange,
-    T: KernelToken,
-{
-    let mut arguments = [Argument::ABSENT; MAX_ARGUMENTS];
-    (arguments.split_at_mut(K::DESCRIPTIONS.len()).0).copy_from_slice(K::DESCRIPTIONS);
-    Descriptor {
-        entry: __unisycl_entry::<F, K, R, T>,
-        launch_type: TypeId::of::<(F, K, R)>(),
-        token_hash: T::HASH.0,
-        dimensions: R::DIMENSIONS,
-        values_size: size_of::<Values<F, K>>() as u64,
-        values_align: align_of::<Values<F, K>>() as u64,
-        arguments,
-    }
-}
-
-/// Runs one item, on any device.
-///
-/// # Safety
-///
-/// `buffers` and `values` must be those of a launch of these types, whose range has been checked
-/// against its buffers. Each item of the range may be run once.
-#[inline]
-unsafe fn __unisycl_entry<F, K, R, T>(
-    item: &RawItem,
-    mut buffers: *const RawBuffer,
-    values: *const u8,
-) where
-    F: for<'k> Fn(R::Item, K::View<'k>) -> T,
-    K: Kind,
-    R: LaunchRange,
-{
-    let ([x, y, z], [width, height, _]) = (item.id, item.range);
-    // The size of the range fits, so nothing wraps. Saying so leaves no checks in a dev build.
-    let row = z.wrapping_mul(height).wrapping_add(y);
-    let linear_id = row.wrapping_mul(width).wrapping_add(x);
-    // SAFETY: the caller vouches for both pointers, and no other item has this linear id.
-    let (values, arguments) = unsafe {
-        let values: &Values<F, K> = assume_valid(values.cast());
-        (values, K::view(&values.arguments, &mut buffers, linear_id))
-    };
-    (values.kernel)(R::Item::from_raw(item, linear_id), arguments);
-}
-
-/// Runs the items with these linear ids, and keeps `item` on the one that is running.
-///
-/// # Safety
-///
-/// As for [`__unisycl_entry`].
-unsafe fn run_on_host<F, K, R, T>(
-    linear_ids: Range<usize>,
-    item: &mut RawItem,
-    buffers: *const RawBuffer,
-    values: *const u8,
-) where
-    F: for<'k> Fn(R::Item, K::View<'k>) -> T,
-    K: Kind,
-    R: LaunchRange,
-{
-    let [width, height, _] = item.range;
-    let mut next = linear_ids.start;
-    while next < linear_ids.end {
-        let (row, first) = (next / width, next % width);
-        let count = (width - first).min(linear_ids.end - next);
-        for x in first..first + count {
-            item.id = [x, row % height, row / height];
-            // SAFETY: passed on from the caller.
-            unsafe { __unisycl_entry::<F, K, R, T>(item, buffers, values) };
-        }
-        next += count;
-    }
-}

@@ -27,41 +27,65 @@
 //! }
 //! ```
 
+pub mod access;
 mod argument;
+mod atomic;
 mod buffer;
 mod device;
 mod device_kind;
+mod entry;
 mod event;
+mod group;
 mod inline_ptx;
+mod intrinsics;
 mod item;
 mod kernel;
+mod kind;
 mod launch;
+mod local;
 pub mod math;
+mod nd_item;
+pub mod operator;
 mod print;
 mod queue;
+mod range;
+mod reduction;
+mod shared;
+mod sub_group;
+mod view;
 
 pub use bytemuck::{Pod, Zeroable};
-pub use unisycl_runtime::{Error, KernelPanic, Result};
+pub use unisycl_runtime::{Error, KernelPanic, LaunchProblem, Result};
 
 pub use self::argument::{Argument, Arguments, Value};
+pub use self::atomic::{AtomicInteger, AtomicNumber, AtomicRef, Scope, atomic_fence};
 pub use self::buffer::Buffer;
 pub use self::device::Device;
 pub use self::device_kind::DeviceKind;
 pub use self::event::Event;
-pub use self::item::{Item, LaunchRange};
+pub use self::group::Group;
+pub use self::item::Item;
 pub use self::kernel::{KernelCaptures, KernelToken};
+pub use self::local::{Local, LocalSlice};
+pub use self::nd_item::NdItem;
 pub use self::queue::Queue;
+pub use self::range::{Extent, LaunchRange, NdRange};
+pub use self::reduction::{Reducer, Reduction};
+pub use self::shared::Shared;
+pub use self::sub_group::SubGroup;
+pub use self::view::View;
 
 /// Makes a function or a closure a kernel, for [`Queue::parallel_for`] to launch.
 ///
-/// A kernel takes an [`Item`] and then up to 12 [arguments](Argument), and returns nothing. It may
+/// A kernel takes an [`Item`] or an [`NdItem`], and then up to 12 [arguments](Argument), and returns nothing. It may
 /// be generic. What it calls needs no attribute. A closure must be inside a function that has
 /// [`#[sycl_host]`](sycl_host).
 ///
 /// | Option | Effect |
 /// | --- | --- |
-/// | none | Floats round exactly as on the host. |
-/// | `fp_contract` | A multiplication and an addition may fuse, and so round once. |
+/// | `name = "blur"` | The kernel's name in errors and profilers. |
+/// | `work_group_size = 256`, `= [8, 32]` | The one shape that its work-groups have, which makes faster code. |
+/// | `fp_contract` | A multiplication and an addition may fuse. Otherwise floats round as on the host. |
 /// | `fast_math` | The compiler may also reorder float operations, and approximate them. |
 ///
 /// ```
@@ -145,13 +169,16 @@ pub use unisycl_macros::ptx;
 
 /// The names that most programs need.
 pub mod prelude {
-    pub use crate::{Buffer, Device, Event, Item, Queue, Value, sycl_host, sycl_kernel};
+    pub use crate::{
+        Buffer, Device, Event, Item, Local, LocalSlice, NdItem, NdRange, Queue, Reducer, Reduction,
+        Scope, Shared, Value, View, sycl_host, sycl_kernel,
+    };
 }
 
 /// What the macros' expansions use. It is not API.
 #[doc(hidden)]
 pub mod __private {
-    pub use unisycl_abi::descriptor::{Attributes, FloatMode, RawStr};
+    pub use unisycl_abi::descriptor::{Attributes, FloatMode, GroupShape, RawStr};
     pub use unisycl_abi::intrinsic::InlinePtx;
     pub use unisycl_runtime::register_image;
 

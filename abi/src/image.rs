@@ -7,7 +7,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::descriptor::{KernelKey, Signature};
+use crate::descriptor::{GroupShape, KernelKey, Signature};
+use crate::launch::{MAX_GROUP_SIZE, WARP_SIZE};
 
 /// The kernels that one crate instantiates.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,6 +47,10 @@ pub struct Kernel {
     pub position: Position,
     /// The data that it was compiled to receive.
     pub signature: Signature,
+    /// The shape that its work-groups must have.
+    pub group_shape: Option<GroupShape>,
+    /// The size of the largest value that its group algorithms carry, or 0 if it has none.
+    pub scratch_element_size: u64,
     /// The panics that the compiled code can report, by
     /// [`FaultRecord::site`](crate::launch::FaultRecord::site). If there are none, it never touches
     /// its fault record.
@@ -54,6 +59,13 @@ pub struct Kernel {
     pub prints: bool,
     /// The code for NVIDIA GPUs, oldest architecture first.
     pub ptx: Vec<Ptx>,
+}
+
+impl Kernel {
+    /// The local memory that its group algorithms take, where a sub-group is a warp.
+    pub fn scratch_size(&self) -> u64 {
+        self.scratch_element_size * (MAX_GROUP_SIZE / WARP_SIZE) as u64
+    }
 }
 
 /// A PTX module that holds one kernel.

@@ -3,14 +3,20 @@
 //! A PTX entry takes, in this order:
 //!
 //! 1. a [`Header`];
-//! 2. for each buffer, in argument order, its address and then its number of elements, as two
-//!    64-bit parameters;
+//! 2. for each of [`Signature::buffers`](crate::descriptor::Signature::buffers), its address and then
+//!    its number of elements, as two 64-bit parameters. The address of a
+//!    [`LocalSlice`](crate::descriptor::Passing::LocalSlice) is its offset in dynamic shared memory,
+//!    and that of a [`Local`](crate::descriptor::Passing::Local) is unused;
 //! 3. the block of values, unless its size is zero. The parameter is aligned to at most
 //!    [`MAX_PARAMETER_ALIGN`].
 //!
-//! Along each axis, a thread's item is `origin + block index * block size + thread index`, and the
-//! thread does nothing if that is past the range. So the runtime may choose any block shape of up
-//! to [`MAX_BLOCK_SIZE`] threads, and may cover one range with several grids.
+//! Under [`Schedule::Items`](crate::descriptor::Schedule::Items), a thread's item along each axis is
+//! `origin + block index * block size + thread index`, and the thread does nothing if that is past the
+//! range. So the runtime may choose any block shape of up to [`MAX_BLOCK_SIZE`] threads, unless the
+//! kernel demands one, and may cover one range with several grids.
+//!
+//! Under [`Schedule::Groups`](crate::descriptor::Schedule::Groups), there is one grid, and a block is
+//! a work-group.
 //!
 //! Axis 0 is CUDA's x, and the index that varies fastest: the *last* of the user's indices. An axis
 //! that the range lacks has length 1.
@@ -31,6 +37,37 @@ pub struct Header {
 
 /// The most threads that a block of a launch over a plain range has.
 pub const MAX_BLOCK_SIZE: u32 = 256;
+
+/// The most items in a work-group. This limit and the next three are CUDA's, and every device has
+/// them, so that a launch that works on one works on all.
+pub const MAX_GROUP_SIZE: usize = 1024;
+
+/// The most items along each axis of a work-group.
+pub const MAX_GROUP_SHAPE: [usize; 3] = [1024, 1024, 64];
+
+/// The most work-groups along each axis.
+pub const MAX_GROUP_COUNT: [usize; 3] = [MAX_GLOBAL_LEN, 65535, 65535];
+
+/// The most items along one axis of all the work-groups, so that an id takes 32-bit arithmetic.
+pub const MAX_GLOBAL_LEN: usize = i32::MAX as usize;
+
+/// The size of a full sub-group on `cuda` and on `host`.
+pub const WARP_SIZE: usize = 32;
+
+/// The most bytes in a value that a group algorithm or a reduction carries. Its scratch memory is
+/// aligned to as many.
+pub const MAX_COLLECTIVE_BYTES: usize = 256;
+
+/// The bytes of a reduction's partial results that come before those of the groups. They count the
+/// groups that have finished.
+pub const PARTIALS_HEADER: usize = size_of::<usize>();
+
+/// The most bytes that the [`Local`](crate::descriptor::Passing::Local) arguments of a kernel take.
+/// With the scratch memory, that is within the 48 KB that PTX lets a kernel declare.
+pub const MAX_STATIC_LOCAL_BYTES: u64 = 32 << 10;
+
+/// The least alignment of every allocation, and of local memory. It suits a 128-bit access.
+pub const ALLOCATION_ALIGN: u64 = 16;
 
 /// The most bytes of parameters that every supported driver takes.
 pub const MAX_PARAMETER_BYTES: u64 = 4096;
@@ -55,16 +92,48 @@ pub struct FaultRecord {
 pub const MAX_FAULT_VALUES: usize = 4;
 
 /// A work-item, as an [`Entry`](crate::descriptor::Entry) gets it.
-#[derive(Clone, Copy, Debug)]
+///
+/// The last three fields mean something only under
+/// [`Schedule::Groups`](crate::descriptor::Schedule::Groups).
+#[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub struct RawItem {
-    /// Its index along each axis.
+    /// Its index along each axis. In a group, that starts as `group * groups.shape + local_id`.
     pub id: [usize; 3],
-    /// The length of each axis.
+    /// The length of each axis of the launch's range.
     pub range: [usize; 3],
+    /// Its index within its group.
+    pub local_id: [usize; 3],
+    /// The index of its group.
+    pub group: [usize; 3],
+    /// The launch's groups.
+    pub groups: Groups,
 }
 
-/// A buffer, as an [`Entry`](crate::descriptor::Entry) gets it.
+/// The work-groups of a launch. They are within the limits above.
+///
+/// They cover the range exactly, except in a reduction over a plain range, where the entry of each of
+/// their items runs many of the range's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
+pub struct Groups {
+    /// The number of items along each axis of one group.
+    pub shape: [usize; 3],
+    /// The number of groups along each axis.
+    pub count: [usize; 3],
+}
+
+/// The index along each axis of the `linear`-th point of a box, in which axis 0 varies fastest.
+#[inline]
+pub fn delinearize(linear: usize, [width, height, _]: [usize; 3]) -> [usize; 3] {
+    [
+        linear % width,
+        linear / width % height,
+        linear / width / height,
+    ]
+}
+
+/// A buffer or local memory, as an [`Entry`](crate::descriptor::Entry) gets it.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct RawBuffer {

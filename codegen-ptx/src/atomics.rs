@@ -18,7 +18,8 @@ use crate::{Error, link_ir};
 
 /// Replaces each atomic access with a call of a helper that tests the address space, which the
 /// optimiser folds where it is known. It removes `compiler_fence`, since a GPU has no signal
-/// handlers, and leaves other fences alone.
+/// handlers, and leaves other fences alone. So it does the library's scoped accesses, which are
+/// relaxed and never on the stack.
 pub(crate) fn lower_atomics<'ctx>(
     context: &'ctx Context,
     module: &Module<'ctx>,
@@ -32,6 +33,9 @@ pub(crate) fn lower_atomics<'ctx>(
         let Some(ordering) = instruction.ordering() else {
             continue;
         };
+        if instruction.sync_scope().is_some() {
+            continue;
+        }
         if instruction.opcode() == Opcode::LLVMFence {
             if instruction.is_single_thread() {
                 instruction.erase();

@@ -1,7 +1,7 @@
 ; The intrinsics that a device module leaves to its back end, and the approximations of `fast_math`.
 
-; What the entry passes down: the fault record, the print buffer and the item's id.
-%context = type { ptr addrspace(1), ptr addrspace(1), [3 x i64] }
+; What the entry passes down: the fault record, the print buffer and the item, which starts with its id.
+%context = type { ptr addrspace(1), ptr addrspace(1), ptr }
 %FaultRecord = type { i32, [3 x i64], [4 x i64] }
 
 ; `trap` would ruin the driver's context until the process ends. `exit` ends only this thread.
@@ -13,7 +13,8 @@ define linkonce_odr void @unisycl.fault(i32 %site, i64 %a, i64 %b, i64 %c, i64 %
   %is_first = extractvalue { i32, i1 } %claim, 1
   br i1 %is_first, label %write, label %exit
 write:
-  %id.from = getelementptr %context, ptr %context, i64 0, i32 2
+  %item.at = getelementptr %context, ptr %context, i64 0, i32 2
+  %id.from = load ptr, ptr %item.at
   %id.to = getelementptr %FaultRecord, ptr addrspace(1) %record, i64 0, i32 1
   %id = load [3 x i64], ptr %id.from
   store [3 x i64] %id, ptr addrspace(1) %id.to, align 8
@@ -38,6 +39,34 @@ define linkonce_odr ptr @unisycl.print_buffer(ptr %context) alwaysinline {
 
 define linkonce_odr i1 @unisycl.is_ptx() alwaysinline {
   ret i1 true
+}
+
+; rustc may have copied a barrier into both arms of a branch, and safe code may reach one with only some
+; of its items. The aligned `bar.sync` would be undefined then, and this one is not.
+define linkonce_odr void @unisycl.barrier() alwaysinline convergent {
+  call void @llvm.nvvm.barrier.cta.sync.all(i32 0)
+  ret void
+}
+
+; A mask may name lanes that have exited, or that a partial warp lacks.
+define linkonce_odr void @unisycl.sub_group_barrier() alwaysinline convergent {
+  call void @llvm.nvvm.bar.warp.sync(i32 -1)
+  ret void
+}
+
+define linkonce_odr i32 @unisycl.shuffle(i32 %value, i32 %lane) alwaysinline convergent {
+  %source = and i32 %lane, 31
+  %result = call i32 @llvm.nvvm.shfl.sync.idx.i32(i32 -1, i32 %value, i32 %source, i32 31)
+  ret i32 %result
+}
+
+define linkonce_odr i32 @unisycl.ballot(i1 %vote) alwaysinline convergent {
+  %votes = call i32 @llvm.nvvm.vote.ballot.sync(i32 -1, i1 %vote)
+  ret i32 %votes
+}
+
+define linkonce_odr i32 @unisycl.sub_group_size() alwaysinline {
+  ret i32 32
 }
 
 define linkonce_odr i16 @unisycl.f32_to_f16(float %x) alwaysinline {

@@ -2,8 +2,11 @@
 
 use std::mem::offset_of;
 
-use unisycl_abi::launch::{FaultRecord, RawBuffer, RawItem};
-use unisycl_llvm::{Context, Module};
+use unisycl_abi::launch::{
+    FaultRecord, MAX_COLLECTIVE_BYTES, MAX_GROUP_SIZE, RawBuffer, RawItem, WARP_SIZE,
+};
+use unisycl_outliner::DeviceModule;
+use unisycl_outliner::device_intrinsic::SCRATCH;
 
 use crate::{Error, link_ir};
 
@@ -12,14 +15,25 @@ const _: () = assert!(
     offset_of!(FaultRecord, id) == 8
         && offset_of!(FaultRecord, values) == 32
         && size_of::<FaultRecord>() == 64
-        && offset_of!(RawItem, range) == 24
+        && offset_of!(RawItem, id) == 0
+        && WARP_SIZE == 32
         && offset_of!(RawBuffer, len) == 8
 );
 
-/// Links in those of `intrinsics.ll` that the module calls.
-pub(crate) fn define_intrinsics<'ctx>(
-    context: &'ctx Context,
-    module: &Module<'ctx>,
-) -> Result<(), Error> {
-    link_ir(context, module, include_str!("intrinsics.ll"))
+/// Links in those of `intrinsics.ll` that the module calls, and its scratch memory.
+pub(crate) fn define_intrinsics(device: &DeviceModule<'_>) -> Result<(), Error> {
+    let element_size = device.scratch_element_size();
+    let size = element_size * (MAX_GROUP_SIZE / WARP_SIZE) as u64;
+    // A type's alignment divides its size.
+    let align = element_size
+        .next_power_of_two()
+        .min(MAX_COLLECTIVE_BYTES as u64);
+    let scratch = format!(
+        "@scratch = internal addrspace(3) global [{size} x i8] undef, align {align}
+         define linkonce_odr ptr @{SCRATCH}(i64) alwaysinline {{
+           ret ptr addrspacecast (ptr addrspace(3) @scratch to ptr)
+         }}"
+    );
+    let ir = include_str!("intrinsics.ll").to_owned() + &scratch;
+    link_ir(device.context, &device.module, &ir)
 }

@@ -2,14 +2,17 @@
 
 mod approximate;
 mod atomics;
+mod collectives;
 mod copies;
 mod entry;
 mod inline_ptx;
 mod intrinsics;
 mod limits;
+mod memory;
 mod names;
 mod parameters;
 mod progress;
+mod races;
 mod signs;
 mod statics;
 mod target;
@@ -78,11 +81,14 @@ fn compile_for(device: DeviceModule<'_>, target: &Target) -> Result<Ptx, Error> 
     device.link_library().map_err(Error::internal)?;
     inline_ptx::lower_inline_ptx(context, module)?;
     atomics::lower_atomics(context, module)?;
-    intrinsics::define_intrinsics(context, module)?;
+    intrinsics::define_intrinsics(&device)?;
     let entry = entry::define_entry(&device)?;
     target.optimize(module, &entry)?;
     limits::check_stack(module)?;
     copies::widen_copies(context, module)?;
+    collectives::guard_collectives(context, module, &entry)?;
+    target.merge_accesses(module)?;
+    races::pin_racy_loads(module);
     progress::keep_idle_loops(context, module);
     signs::use_integer_signs(context, module);
     parameters::hide_parameter_loads(module, &entry);

@@ -6,6 +6,9 @@ use unisycl_outliner::readable_name;
 
 use crate::Error;
 
+/// The block of shared memory whose size comes with the launch. The driver defines it.
+pub(crate) const DYNAMIC_LOCAL: &str = "dynamic$local";
+
 /// The suffix keeps a kernel called `exit` or `WARP_SZ` clear of PTX's own words.
 pub(crate) fn entry_name(kernel: &str) -> String {
     format!("{}_kernel", identifier(kernel))
@@ -25,7 +28,15 @@ pub(crate) fn name_globals(module: &Module<'_>, entry: &str) -> Result<(), Error
         function.set_name(&format!("{}_{index}", identifier(&name)));
     }
     for (index, variable) in module.variables().into_iter().enumerate() {
-        variable.set_name(&format!("constant${index}"));
+        let name = variable.name();
+        if name != DYNAMIC_LOCAL {
+            let kind = if variable.is_immutable() {
+                "constant"
+            } else {
+                "local"
+            };
+            variable.set_name(&format!("{kind}${index}"));
+        }
     }
     Ok(())
 }

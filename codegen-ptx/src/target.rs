@@ -62,7 +62,11 @@ impl Target {
                 function.set_linkage(Linkage::Internal);
             }
         }
-        for variable in module.variables() {
+        for variable in module
+            .variables()
+            .into_iter()
+            .filter(|it| !it.is_declaration())
+        {
             variable.set_linkage(Linkage::Internal);
         }
         module.verify().map_err(Error::internal)?;
@@ -72,6 +76,21 @@ impl Target {
         options.set_loop_vectorization(false);
         options.set_loop_slp_vectorization(false);
         (module.run_passes("default<O3>", &self.machine, options)).map_err(Error::internal)
+    }
+
+    /// Finds the address spaces of pointers, and turns neighbouring accesses into vectors. The emitter
+    /// would do both, but too late for the passes that need them done.
+    pub(crate) fn merge_accesses(&self, module: &Module<'_>) -> Result<(), Error> {
+        let options = PassBuilderOptions::create();
+        (module.run_passes(
+            "infer-address-spaces,instcombine<no-verify-fixpoint>,infer-alignment",
+            &self.machine,
+            options,
+        ))
+        .map_err(Error::internal)?;
+        // With no target, it does not pad a vector with bytes that the program never reads.
+        module.simplify(c"load-store-vectorizer");
+        Ok(())
     }
 
     pub(crate) fn emit(&self, module: &Module<'_>) -> Result<String, Error> {

@@ -152,7 +152,8 @@ impl Value<'_> {
         }
     }
 
-    fn opcode_of_any(self) -> Option<LLVMOpcode> {
+    /// The opcode of an instruction or of a constant expression.
+    pub fn opcode_of_any(self) -> Option<LLVMOpcode> {
         if self.is(LLVMIsAConstantExpr) {
             return Some(ffi!(LLVMGetConstOpcode(self.raw())));
         }

@@ -175,6 +175,22 @@ impl<'ctx> Function<'ctx> {
     }
 }
 
+impl Value<'_> {
+    /// Whether it is a parameter that has an attribute that LLVM knows, such as `noalias`.
+    pub fn has_parameter_attribute(self, name: &str) -> bool {
+        self.is_parameter() && {
+            let function = Function::from_raw(ffi!(LLVMGetParamParent(self.raw())));
+            let index = function.parameters().take_while(|&it| it != self).count() as u32;
+            !ffi!(LLVMGetEnumAttributeAtIndex(
+                function.raw(),
+                index + 1,
+                kind(name)
+            ))
+            .is_null()
+        }
+    }
+}
+
 /// The attributes of a function or of a call.
 pub trait Attributes: Copy {
     #[doc(hidden)]

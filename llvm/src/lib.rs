@@ -16,6 +16,7 @@ macro_rules! ffi {
     }};
 }
 
+mod atomic;
 mod builder;
 mod constant;
 mod debug_info;
@@ -34,9 +35,12 @@ mod version;
 
 pub use inkwell;
 pub use inkwell::context::Context;
-pub use inkwell::llvm_sys::{LLVMAtomicOrdering as Ordering, LLVMOpcode as Opcode};
+pub use inkwell::llvm_sys::{
+    LLVMAtomicOrdering as Ordering, LLVMAtomicRMWBinOp as RmwOperation, LLVMOpcode as Opcode,
+};
 pub use inkwell::module::{Linkage, Module};
 
+pub use self::atomic::SyncScope;
 pub use self::builder::Builder;
 pub use self::constant::{Address, Bytes};
 pub use self::debug_info::{DebugLocation, DebugType, Member, Shape, Subprogram};

@@ -76,6 +76,22 @@ impl<'ctx> Type<'ctx> {
         }
     }
 
+    /// The address space of a pointer type.
+    pub fn address_space(self) -> u32 {
+        assert!(self.is_pointer());
+        ffi!(LLVMGetPointerAddressSpace(self.0))
+    }
+
+    /// `float` for `i32`, and `double` for `i64`.
+    pub fn float_of_same_size(self) -> Self {
+        let context = ffi!(LLVMGetTypeContext(self.0));
+        Self::new(match self.int_bits() {
+            Some(32) => ffi!(LLVMFloatTypeInContext(context)),
+            Some(64) => ffi!(LLVMDoubleTypeInContext(context)),
+            bits => panic!("no float has {bits:?} bits"),
+        })
+    }
+
     /// Whether this is a pointer type.
     pub fn is_pointer(self) -> bool {
         self.kind() == Kind::LLVMPointerTypeKind

@@ -4,8 +4,8 @@ use std::collections::{HashSet, VecDeque};
 use std::mem::offset_of;
 
 use unisycl_abi::descriptor::{
-    Argument, Attributes, Descriptor, FloatMode, KernelKey, MAX_ARGUMENTS, Passing, Signature,
-    TypeKey,
+    Argument, Attributes, Descriptor, FloatMode, GroupShape, KernelKey, MAX_BINDINGS, Passing,
+    Schedule, Signature, TypeKey,
 };
 use unisycl_abi::image::Position;
 use unisycl_abi::intrinsic::Intrinsic;
@@ -35,6 +35,8 @@ pub struct KernelAttributes {
     pub position: Position,
     /// The liberties that the compiler may take with floats.
     pub float_mode: FloatMode,
+    /// The shape that its work-groups must have.
+    pub group_shape: Option<GroupShape>,
     /// The names of the parameters after the item. One that is a pattern has none.
     pub(crate) parameters: Vec<Option<String>>,
 }
@@ -77,13 +79,14 @@ pub(crate) fn find_launches<'ctx>(units: &mut Units<'ctx>) -> Result<Vec<Launch<
 
 fn read_launch<'ctx>(descriptor: Variable<'ctx>, entry: Function<'ctx>) -> Option<Launch<'ctx>> {
     let bytes = Address::of(descriptor.value(), entry).read()?;
-    let mut arguments = [Argument::ABSENT; MAX_ARGUMENTS];
+    let mut arguments = [Argument::ABSENT; MAX_BINDINGS];
     for (index, argument) in arguments.iter_mut().enumerate() {
         let start = offset_of!(Descriptor, arguments) + index * size_of::<Argument>();
         *argument = Argument {
             passing: Passing::from_discriminant(bytes.u64(start + offset_of!(Argument, passing))?)?,
             size: bytes.u64(start + offset_of!(Argument, size))?,
             align: bytes.u64(start + offset_of!(Argument, align))?,
+            start_align: bytes.u64(start + offset_of!(Argument, start_align))?,
         };
     }
     Some(Launch {
@@ -93,6 +96,7 @@ fn read_launch<'ctx>(descriptor: Variable<'ctx>, entry: Function<'ctx>) -> Optio
         },
         signature: Signature::new(
             bytes.u64(offset_of!(Descriptor, dimensions))?,
+            Schedule::from_discriminant(bytes.u64(offset_of!(Descriptor, schedule))?)?,
             bytes.u64(offset_of!(Descriptor, values_size))?,
             bytes.u64(offset_of!(Descriptor, values_align))?,
             arguments,
@@ -160,7 +164,13 @@ impl KernelAttributes {
     fn decode(bytes: &Bytes<'_>) -> Option<Self> {
         let float_mode = bytes.u64(offset_of!(Attributes, float_mode))?;
         let parameters = bytes.str(offset_of!(Attributes, parameters))?;
+        let axis = |axis: usize| bytes.u64(offset_of!(Attributes, group_shape.axes) + 8 * axis);
+        let group_shape = GroupShape {
+            dimensions: bytes.u64(offset_of!(Attributes, group_shape.dimensions))?,
+            axes: [axis(0)?, axis(1)?, axis(2)?],
+        };
         Some(Self {
+            group_shape: (group_shape != GroupShape::ANY).then_some(group_shape),
             name: bytes.str(offset_of!(Attributes, name))?,
             position: Position {
                 file: bytes.str(offset_of!(Attributes, file))?,

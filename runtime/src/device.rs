@@ -50,6 +50,14 @@ impl Device {
         }
     }
 
+    /// The most bytes of local memory that a work-group can have.
+    pub(crate) fn local_memory_size(&self) -> usize {
+        match self.0 {
+            Kind::Host(_) => crate::host::LOCAL_MEMORY_SIZE,
+            Kind::Cuda(gpu) => gpu.local_memory_size,
+        }
+    }
+
     pub(crate) fn create_stream(&self) -> Result<Box<dyn Stream>> {
         Ok(match self.0 {
             Kind::Host(pool) => Box::new(HostStream::new(pool)?),

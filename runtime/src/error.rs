@@ -9,6 +9,8 @@ use std::sync::Arc;
 
 use unisycl_abi::image::{Kernel, Position};
 
+use crate::launch::LaunchProblem;
+
 /// The result of an operation on a device.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -167,6 +169,42 @@ pub enum Error {
         items: usize,
         /// Where the launch is written.
         caller: &'static Location<'static>,
+    },
+
+    /// A launch's range, groups and arguments do not fit each other, or the device.
+    #[error("kernel `{kernel}` cannot be launched as at {caller}: {problem}")]
+    #[non_exhaustive]
+    InvalidLaunch {
+        /// The name of the kernel.
+        kernel: String,
+        /// What is wrong.
+        problem: LaunchProblem,
+        /// Where the launch is written.
+        caller: &'static Location<'static>,
+    },
+
+    /// A range of elements is not within its buffer.
+    #[error("the range {range:?} is not within a buffer of {len} elements")]
+    #[non_exhaustive]
+    OutOfRange {
+        /// The range.
+        range: std::ops::Range<usize>,
+        /// The length of the buffer.
+        len: usize,
+    },
+
+    /// The lengths of a view do not fit its elements.
+    #[error(
+        "{len} elements cannot be viewed as {shape:?}: the product of the lengths must be that \
+         number, and each at most {}",
+        unisycl_abi::launch::MAX_GLOBAL_LEN
+    )]
+    #[non_exhaustive]
+    WrongShape {
+        /// The lengths.
+        shape: Vec<usize>,
+        /// The number of elements.
+        len: usize,
     },
 
     /// The kernel is not among those that were compiled into the program.

@@ -12,6 +12,7 @@
 //!
 //! What belongs to a device (its threads, context and modules) lives until the process ends.
 
+mod binding;
 mod buffer;
 mod cuda;
 mod device;
@@ -26,11 +27,13 @@ mod stream;
 mod sync;
 mod timeline;
 
+pub use binding::{Binding, Partition, Region};
 pub use buffer::Buffer;
 pub use device::Device;
 pub use error::{Error, KernelPanic, Result};
 pub use event::Event;
-pub use launch::{HostFn, Launch};
+pub use host::collective;
+pub use launch::{HostFn, Launch, LaunchProblem};
 pub use output::register_format;
 pub use queue::Queue;
 pub use registry::register_image;

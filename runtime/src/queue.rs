@@ -7,10 +7,9 @@ use std::alloc::Layout;
 use std::sync::Arc;
 use std::{fmt, mem, ptr};
 
-use unisycl_abi::descriptor::MAX_ARGUMENTS;
-use unisycl_abi::launch::RawBuffer;
+use unisycl_abi::launch::MAX_COLLECTIVE_BYTES;
 
-use crate::buffer::Buffer;
+use crate::buffer::{Access, Buffer};
 use crate::device::Device;
 use crate::error::{Error, Result};
 use crate::event::Event;
@@ -49,29 +48,36 @@ impl Queue {
     /// - A buffer that the kernel writes must be as good as mutably borrowed for the call: it is
     ///   passed once, and no other thread is using it.
     pub unsafe fn launch(&self, launch: Launch<'_>) -> Result<Event> {
-        let kernel = launch.check(&self.device)?;
+        let plan = launch.check(&self.device)?;
         if launch.is_empty() {
             return Ok(Event::complete());
         }
 
-        let unused = RawBuffer {
-            start: ptr::null_mut(),
-            len: 0,
-        };
-        let mut buffers = [unused; MAX_ARGUMENTS];
-        for (raw, buffer) in buffers.iter_mut().zip(launch.buffers) {
-            *raw = buffer.as_raw();
-        }
+        let partials = plan.partials_size.map(|size| {
+            let block = Layout::from_size_align(MAX_COLLECTIVE_BYTES, MAX_COLLECTIVE_BYTES);
+            self.zeroed(
+                block.expect("it is a power of two"),
+                size.div_ceil(MAX_COLLECTIVE_BYTES),
+            )
+        });
+        let partials = partials.transpose()?;
+        let mut buffers = launch.raw_buffers();
+        buffers.extend(partials.as_ref().map(Buffer::as_raw));
         let job = Job {
-            kernel,
+            kernel: plan.kernel,
             run_on_host: launch.run_on_host,
             range: launch.range,
-            buffers: &buffers[..launch.buffers.len()],
+            groups: plan.groups,
+            entry: launch.descriptor.entry,
+            buffers: &buffers,
             values: launch.values,
         };
+        let accesses = launch
+            .accesses()
+            .chain(partials.iter().map(|it| (it, Access::Write)));
         // SAFETY: `check` has compared the signature, the devices and the lengths, and the caller
         // vouches for the rest.
-        unsafe { self.timeline.submit(&job, launch.accesses()) }
+        unsafe { self.timeline.submit(&job, accesses) }
     }
 
     /// Blocks until the launches so far have finished, and takes the first error among them.

@@ -9,8 +9,9 @@
 use std::alloc::Layout;
 use std::any::Any;
 
+use unisycl_abi::descriptor::Entry;
 use unisycl_abi::image::Kernel;
-use unisycl_abi::launch::RawBuffer;
+use unisycl_abi::launch::{Groups, RawBuffer};
 
 use crate::error::{Error, Result};
 use crate::launch::HostFn;
@@ -77,12 +78,16 @@ pub(crate) enum Contents {
     },
 }
 
-/// A launch that has passed every check. Its range is not empty.
+/// A launch that has passed every check. It has groups, or its range is not empty.
 pub(crate) struct Job<'a> {
     pub(crate) kernel: &'static Kernel,
     pub(crate) run_on_host: HostFn,
     /// The length of each axis, fastest first. The product fits a `usize`.
     pub(crate) range: [usize; 3],
+    /// The work-groups, if the kernel has them. `entry` then runs each of their items on the host.
+    pub(crate) groups: Option<Groups>,
+    pub(crate) entry: Entry,
+    /// One for each of the signature's buffers. For local memory, only the length is set.
     pub(crate) buffers: &'a [RawBuffer],
     /// The block of values that the kernel's signature describes, valid only during the call.
     pub(crate) values: *const u8,

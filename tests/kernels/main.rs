@@ -1,13 +1,19 @@
 //! The suite that every device runs: real kernels, through the public API.
 
+mod access;
 mod arguments;
+mod atomics;
 mod cases;
+mod collectives;
 mod escape_hatch;
 mod floats;
 mod forms;
+mod groups;
 mod language;
+mod launch_errors;
 mod mathematics;
 mod panics;
 mod printing;
 mod ptx_text;
 mod ranges;
+mod reductions;

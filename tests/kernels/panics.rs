@@ -13,7 +13,7 @@ on_every_device!(
     a_million_panics_are_one_error,
 );
 
-fn panic_of<T: std::fmt::Debug>(result: Result<T>) -> KernelPanic {
+pub(crate) fn panic_of<T: std::fmt::Debug>(result: Result<T>) -> KernelPanic {
     match result {
         Err(Error::KernelPanic(panic)) => panic,
         other => panic!("expected a kernel's panic, got {other:?}"),

@@ -154,6 +154,8 @@ fn compile(extracted: Extracted<'_>) -> Result<image::Kernel, Diagnostic> {
     Ok(image::Kernel {
         ptx: ptx.map_err(|error| Diagnostic::about(&device.kernel, error))?,
         prints: device.prints(),
+        scratch_element_size: device.scratch_element_size(),
+        group_shape: device.kernel.attributes.group_shape,
         key: device.kernel.key,
         name: device.kernel.attributes.name,
         position: device.kernel.attributes.position,

@@ -99,7 +99,8 @@ impl Kernel {
     /// The statements that tell the outliner about the kernel, run `body` and give the token. The
     /// closure lets `return` in the body go on meaning what it did.
     fn run(&self, capture: Option<Token![move]>, body: impl ToTokens) -> TokenStream {
-        let (name, hash, float_mode) = (&self.name, self.hash, self.options.float_mode());
+        let (name, hash) = (self.options.name.as_ref().unwrap_or(&self.name), self.hash);
+        let (float_mode, group_shape) = (self.options.float_mode(), self.options.group_shape());
         let position = tokens::position(self.span);
         let (file, line, column) = (
             position.file,
@@ -117,6 +118,7 @@ impl Kernel {
                     line: #line,
                     column: #column,
                     float_mode: ::unisycl::__private::FloatMode::#float_mode,
+                    group_shape: #group_shape,
                     parameters: ::unisycl::__private::RawStr::new(#parameters),
                 }
             });

@@ -1,29 +1,60 @@
 //! The options in `#[sycl_kernel(..)]`.
 
 use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
 use syn::parse::Parser;
 use syn::punctuated::Punctuated;
-use syn::{Meta, Token};
+use syn::spanned::Spanned;
+use syn::{Expr, ExprLit, Lit, Meta, Token};
 use unisycl_abi::descriptor::FloatMode;
 
 use crate::errors::Errors;
 
-const OPTIONS: &str = "the options are `fp_contract` and `fast_math`";
+const OPTIONS: &str = "the options are `name`, `work_group_size`, `fp_contract` and `fast_math`";
 
 #[derive(Default)]
 pub(super) struct Options {
+    pub(super) name: Option<String>,
+    /// The lengths, slowest first.
+    work_group_size: Option<Vec<Expr>>,
     float_mode: FloatMode,
 }
 
 impl Options {
     pub(super) fn parse(tokens: TokenStream, errors: &mut Errors) -> Self {
         let mut options = Self::default();
-        match Punctuated::<Meta, Token![,]>::parse_terminated.parse2(tokens) {
-            Ok(list) => list.iter().for_each(|option| options.add(option, errors)),
-            Err(error) => errors.push(syn::Error::new(
-                error.span(),
-                format!("expected an option\nhelp: {OPTIONS}"),
-            )),
+        let list = Punctuated::<Meta, Token![,]>::parse_terminated.parse2(tokens);
+        let list = list.unwrap_or_else(|error| {
+            let message = format!("expected an option\nhelp: {OPTIONS}");
+            errors.push(syn::Error::new(error.span(), message));
+            Punctuated::new()
+        });
+        let mut seen = Vec::new();
+        for option in &list {
+            let name = option.path().get_ident().map(Ident::to_string);
+            match name.as_deref() {
+                Some(name) if seen.contains(&name.to_owned()) => {
+                    errors.report(
+                        option,
+                        &format!("`{name}` is given twice"),
+                        "remove this one",
+                    );
+                }
+                Some("name") => options.set_name(option, errors),
+                Some("work_group_size") => options.set_work_group_size(option, errors),
+                Some(name @ "fp_contract") => {
+                    options.set_float_mode(option, name, FloatMode::Contract, errors);
+                }
+                Some(name @ "fast_math") => {
+                    options.set_float_mode(option, name, FloatMode::Fast, errors);
+                }
+                _ => errors.report(
+                    option.path(),
+                    "`#[sycl_kernel]` has no such option",
+                    OPTIONS,
+                ),
+            }
+            seen.extend(name);
         }
         options
     }
@@ -33,34 +64,54 @@ impl Options {
         Ident::new(&format!("{:?}", self.float_mode), Span::call_site())
     }
 
-    fn add(&mut self, option: &Meta, errors: &mut Errors) {
-        let name = option
-            .path()
-            .get_ident()
-            .map(Ident::to_string)
-            .unwrap_or_default();
-        let mode = match name.as_str() {
-            "fp_contract" => FloatMode::Contract,
-            "fast_math" => FloatMode::Fast,
-            _ => {
-                return errors.report(
-                    option.path(),
-                    "`#[sycl_kernel]` has no such option",
-                    OPTIONS,
-                );
-            }
+    /// A constant expression for the `GroupShape`, which fails at the user's first length if no device
+    /// runs that shape.
+    pub(super) fn group_shape(&self) -> TokenStream {
+        match &self.work_group_size {
+            Some(lengths) => quote_spanned! {lengths[0].span()=>
+                ::unisycl::__private::GroupShape::new([#(#lengths),*])
+            },
+            None => quote!(::unisycl::__private::GroupShape::ANY),
+        }
+    }
+
+    fn set_name(&mut self, option: &Meta, errors: &mut Errors) {
+        match value(option) {
+            Some(Expr::Lit(ExprLit {
+                lit: Lit::Str(name),
+                ..
+            })) if !name.value().is_empty() => self.name = Some(name.value()),
+            _ => errors.report(
+                option,
+                "`name` takes a string that is not empty",
+                "write it as in `name = \"blur\"`",
+            ),
+        }
+    }
+
+    fn set_work_group_size(&mut self, option: &Meta, errors: &mut Errors) {
+        let lengths = match value(option) {
+            Some(Expr::Array(array)) => array.elems.iter().cloned().collect(),
+            Some(Expr::Repeat(_)) | None => Vec::new(),
+            Some(len) => vec![len.clone()],
         };
+        if (1..=3).contains(&lengths.len()) {
+            self.work_group_size = Some(lengths);
+        } else {
+            errors.report(
+                option,
+                "`work_group_size` takes one constant, or a list of two or three",
+                "write it as in `work_group_size = 256` or `work_group_size = [8, 32]`",
+            );
+        }
+    }
+
+    fn set_float_mode(&mut self, option: &Meta, name: &str, mode: FloatMode, errors: &mut Errors) {
         if !matches!(option, Meta::Path(_)) {
             errors.report(
                 option,
                 &format!("`{name}` takes no value"),
                 &format!("write just `{name}`"),
-            );
-        } else if self.float_mode == mode {
-            errors.report(
-                option,
-                &format!("`{name}` is given twice"),
-                "remove this one",
             );
         } else if self.float_mode != FloatMode::Strict {
             errors.report(
@@ -71,4 +122,8 @@ impl Options {
         }
         self.float_mode = mode;
     }
+}
+
+fn value(option: &Meta) -> Option<&Expr> {
+    Some(&option.require_name_value().ok()?.value)
 }

@@ -23,14 +23,19 @@ pub(super) fn check_launch(launch: &Launch<'_>, kernel: &Kernel) -> Vec<Finding>
     let captures = captures(closure).into_iter();
     let mut findings: Vec<_> = captures.map(|flaw| flaw.explain("captures")).collect();
 
-    let kinds = fields(kinds).unwrap_or_default();
-    for (index, argument) in launch.signature.arguments.iter().enumerate() {
+    // The empty tuple is a scalar to debug info.
+    let no_kinds = launch.signature.arguments.is_empty().then(Vec::new);
+    let Some(kinds) = fields(kinds).or(no_kinds) else {
+        return vec![Flaw::opaque("its arguments").explain("receives")];
+    };
+    // The signature may end in the partial results of reductions, which no kind stands for.
+    for (index, (kind, argument)) in kinds.iter().zip(&launch.signature.arguments).enumerate() {
         let name = kernel.attributes.parameters.get(index).cloned().flatten();
         let mut path = name.unwrap_or_else(|| format!("arguments.{index}"));
         if argument.passing == Passing::Read {
             path += "[_]";
         }
-        let flaws = match kinds.get(index).and_then(|it| it.ty.type_arguments().pop()) {
+        let flaws = match kind.ty.type_arguments().pop() {
             Some(ty) => Search::run(ty, path),
             None => vec![Flaw::opaque(&path)],
         };

@@ -18,6 +18,10 @@ pub(super) enum Known {
     Replaced(&'static str),
     /// It starts a panic.
     Panic(PanicKind),
+    /// The same, but for the `#[track_caller]` location, which only the host needs.
+    Collective(&'static str),
+    /// It becomes an instruction on memory that items share.
+    SharedAccess(Intrinsic),
     /// It is a marker for the outliner.
     Marker(Intrinsic),
     /// It breaks a rule.
@@ -107,12 +111,21 @@ pub(super) fn function(path: &RustPath) -> Option<Known> {
 
 fn unisycl_function(intrinsic: Intrinsic) -> Option<Known> {
     Some(match intrinsic {
-        Intrinsic::Entry | Intrinsic::KernelBody => return None,
+        Intrinsic::Entry | Intrinsic::KernelBody | Intrinsic::Reduce => return None,
         Intrinsic::Kernel | Intrinsic::Prints => Known::Marker(intrinsic),
         Intrinsic::IsOutlined => Known::Constant(true),
         Intrinsic::IsPtx => Known::Replaced(device_intrinsic::IS_PTX),
         Intrinsic::PrintBuffer => Known::Replaced(device_intrinsic::PRINT_BUFFER),
         Intrinsic::InlinePtx => Known::Replaced(device_intrinsic::INLINE_PTX),
+        Intrinsic::Barrier => Known::Collective(device_intrinsic::BARRIER),
+        Intrinsic::SubGroupBarrier => Known::Collective(device_intrinsic::SUB_GROUP_BARRIER),
+        Intrinsic::SubGroupSize => Known::Replaced(device_intrinsic::SUB_GROUP_SIZE),
+        Intrinsic::Shuffle => Known::Collective(device_intrinsic::SHUFFLE),
+        Intrinsic::Ballot => Known::Collective(device_intrinsic::BALLOT),
+        Intrinsic::Scratch => Known::Replaced(device_intrinsic::SCRATCH),
+        Intrinsic::RacyLoad | Intrinsic::RacyStore | Intrinsic::Atomic | Intrinsic::Fence => {
+            Known::SharedAccess(intrinsic)
+        }
     })
 }
 

@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use unisycl_llvm::{Address, Call, Function, Instruction, Opcode, Value};
+use unisycl_llvm::{Address, Attributes, Builder, Call, Function, Instruction, Opcode, Value};
 
 use super::known::{self, Known};
-use crate::lower::replace_with_panic;
+use crate::lower::{replace_shared_access, replace_with_panic};
 use crate::path::RustPath;
 
 /// What stands in for the callee of a call through a vtable, and through any other pointer.
@@ -70,6 +70,8 @@ impl<'ctx> Preparer<'ctx> {
             Some(Known::Nothing) => call.erase(),
             Some(Known::Replaced(name)) => call.redirect(name),
             Some(Known::Panic(kind)) => replace_with_panic(call, kind),
+            Some(Known::Collective(name)) => drop_location(call, name),
+            Some(Known::SharedAccess(intrinsic)) => replace_shared_access(call, intrinsic),
             Some(Known::Marker(_) | Known::Forbidden(_)) | None => {}
         }
         false
@@ -79,6 +81,16 @@ impl<'ctx> Preparer<'ctx> {
 /// Drops unwinding, propagates constants within the function, and drops the blocks that they rule out.
 pub(super) fn fold(function: Function<'_>) {
     function.run_passes(c"lower-invoke,sroa<preserve-cfg>,sccp,unreachableblockelim");
+}
+
+/// Calls `name` with all the arguments but the last.
+fn drop_location(call: Call<'_>, name: &str) {
+    let mut arguments = call.arguments();
+    arguments.pop();
+    let types: Vec<_> = arguments.iter().map(|argument| argument.ty()).collect();
+    let callee = call.function().sibling(name, call.ty().function(&types));
+    callee.add_attribute("convergent");
+    call.replace(Builder::before(*call).call(callee, &arguments).value());
 }
 
 fn mark_indirect(call: Call<'_>) {

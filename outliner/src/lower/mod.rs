@@ -6,18 +6,22 @@ mod host;
 mod library;
 mod message;
 mod panics;
+mod shared;
 
 use unisycl_abi::image::FaultSite;
+use unisycl_abi::launch::MAX_COLLECTIVE_BYTES;
 use unisycl_llvm::{Context, Function, Module, ModuleExt};
 
 pub(crate) use self::library::library_provides;
 pub(crate) use self::panics::{PanicKind, replace_with_panic};
+pub(crate) use self::shared::replace_shared_access;
 use crate::extract::ENTRY;
 use crate::{Error, Extracted, Kernel};
 
 /// The functions that a [`DeviceModule`] leaves for the back end to define.
 ///
-/// A `context` is the pointer that the back end passed to the entry.
+/// A `context` is the pointer that the back end passed to the entry. A fault is that of the item that
+/// the entry's `RawItem` names at the time.
 pub mod device_intrinsic {
     pub(crate) const PREFIX: &str = "unisycl.";
 
@@ -29,6 +33,21 @@ pub mod device_intrinsic {
     pub const IS_PTX: &str = "unisycl.is_ptx";
     /// `void (ptr constant, ptr slots, ptr location)`: see [`unisycl_abi::intrinsic::Intrinsic::InlinePtx`].
     pub const INLINE_PTX: &str = "unisycl.inline_ptx";
+    /// `void ()`: waits for the work-group's items that have not ended, and orders their memory.
+    pub const BARRIER: &str = "unisycl.barrier";
+    /// `void ()`: the same for the sub-group.
+    pub const SUB_GROUP_BARRIER: &str = "unisycl.sub_group_barrier";
+    /// `i32 ()`: the size of a full sub-group, a power of two of at most 32. A sub-group is that many
+    /// items with consecutive local linear ids.
+    pub const SUB_GROUP_SIZE: &str = "unisycl.sub_group_size";
+    /// `i32 (i32 value, i32 lane)`: that lane's `value`, or any defined value if there is no such lane.
+    pub const SHUFFLE: &str = "unisycl.shuffle";
+    /// `i32 (i1)`: a bit for each lane that passes true.
+    pub const BALLOT: &str = "unisycl.ballot";
+    /// `ptr (i64)`: local memory, the same for every call, with room for one element of
+    /// [`scratch_element_size`](super::DeviceModule::scratch_element_size) for each sub-group. It is
+    /// aligned for any Rust type of that size.
+    pub const SCRATCH: &str = "unisycl.scratch";
     /// `i16 (float)`
     pub const F32_TO_F16: &str = "unisycl.f32_to_f16";
     /// `float (i16)`
@@ -81,6 +100,19 @@ impl<'ctx> DeviceModule<'ctx> {
     /// Whether the kernel can print.
     pub fn prints(&self) -> bool {
         self.module.find(device_intrinsic::PRINT_BUFFER).is_some()
+    }
+
+    /// The size of the largest value that a group algorithm carries, or 0 if there is none.
+    pub fn scratch_element_size(&self) -> u64 {
+        let scratch = self.module.find_function(device_intrinsic::SCRATCH);
+        (scratch.into_iter().flat_map(Function::callers))
+            .map(|call| {
+                call.operand(0)
+                    .as_integer()
+                    .unwrap_or(MAX_COLLECTIVE_BYTES as u64)
+            })
+            .max()
+            .unwrap_or(0)
     }
 
     /// Replaces the operations that the device library provides with its code. A back end first

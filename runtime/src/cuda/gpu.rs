@@ -20,6 +20,8 @@ pub(crate) struct Gpu {
     name: String,
     /// The compute capability, as in `sm_75`.
     pub(super) sm: u32,
+    /// The most shared memory that a block can opt in to.
+    pub(crate) local_memory_size: usize,
     context: Context,
     pub(super) modules: Modules,
 }
@@ -88,12 +90,16 @@ impl Gpu {
             });
         }
 
+        let opt_in = CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN;
+        let local_memory_size = query(device, opt_in)? as usize;
+
         let mut context = ptr::null_mut();
         // SAFETY: the pointer is valid.
         unsafe { call!(cuDevicePrimaryCtxRetain(&mut context, device)) }?;
         Ok(Self {
             name,
             sm,
+            local_memory_size,
             context: Context(context),
             modules: Modules::default(),
         })
@@ -113,14 +119,21 @@ fn product_name(device: CUdevice) -> Result<String> {
     Ok(driver::text_in(&name))
 }
 
+fn query(device: CUdevice, attribute: CUdevice_attribute) -> Result<u32> {
+    let mut value: c_int = 0;
+    // SAFETY: the pointer is valid.
+    unsafe { call!(cuDeviceGetAttribute(&mut value, attribute, device)) }?;
+    Ok(value.unsigned_abs())
+}
+
 fn compute_capability(device: CUdevice) -> Result<u32> {
-    let query = |attribute| {
-        let mut value: c_int = 0;
-        // SAFETY: the pointer is valid.
-        unsafe { call!(cuDeviceGetAttribute(&mut value, attribute, device)) }
-            .map(|()| value.unsigned_abs())
-    };
-    let major = query(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
-    let minor = query(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
+    let major = query(
+        device,
+        CUdevice_attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
+    )?;
+    let minor = query(
+        device,
+        CUdevice_attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
+    )?;
     Ok(major * 10 + minor)
 }

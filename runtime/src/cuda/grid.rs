@@ -32,8 +32,11 @@ pub(super) struct Grid {
 }
 
 /// Grids in which each item of `range`, which is not empty, has exactly one thread.
-pub(super) fn plan(range: [u64; 3], limits: Limits) -> impl Iterator<Item = Grid> {
-    let block_shape = block_shape(range, limits);
+pub(super) fn plan(
+    range: [u64; 3],
+    block_shape: [u32; 3],
+    limits: Limits,
+) -> impl Iterator<Item = Grid> {
     let origins = move |axis: usize| {
         let span = block_shape[axis] as usize * limits.grid[axis] as usize;
         (0..range[axis]).step_by(span)
@@ -53,7 +56,7 @@ pub(super) fn plan(range: [u64; 3], limits: Limits) -> impl Iterator<Item = Grid
 
 /// Gives the fastest axis a warp, so that its accesses coalesce. The slower axes come next, since a
 /// tile wastes fewer threads at the edges than a strip. The fastest takes back what they leave.
-fn block_shape(range: [u64; 3], limits: Limits) -> [u32; 3] {
+pub(super) fn block_shape(range: [u64; 3], limits: Limits) -> [u32; 3] {
     let fit = |axis: usize, most: u32| range[axis].min(most.into()).next_power_of_two() as u32;
     let x = fit(0, limits.warp_size);
     let y = fit(1, limits.block_size / x);
@@ -64,6 +67,10 @@ fn block_shape(range: [u64; 3], limits: Limits) -> [u32; 3] {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn plan(range: [u64; 3], limits: Limits) -> impl Iterator<Item = Grid> {
+        super::plan(range, block_shape(range, limits), limits)
+    }
 
     fn points(extent: [u64; 3]) -> impl Iterator<Item = [u64; 3]> {
         let [width, height, depth] = extent;

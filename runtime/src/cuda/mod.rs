@@ -10,26 +10,21 @@ mod fault;
 mod gpu;
 mod grid;
 mod handles;
+mod launch;
 mod module;
 mod print;
 mod transfer;
 
 use std::alloc::Layout;
 use std::collections::VecDeque;
-use std::ffi::c_void;
-use std::ptr;
 use std::sync::{Arc, Mutex};
 
-use unisycl_abi::descriptor::MAX_ARGUMENTS;
 use unisycl_abi::image::Kernel;
 use unisycl_abi::launch::Header;
 
-use self::driver::call;
 use self::fault::FaultRing;
 pub(crate) use self::gpu::Gpu;
-use self::grid::{Grid, Limits};
 use self::handles::{EventHandle, StreamHandle};
-use self::module::Function;
 use self::print::PrintMemory;
 use self::transfer::Transfers;
 use crate::error::{Error, Result};
@@ -97,56 +92,6 @@ impl CudaStream {
         }
         Ok(Some(Arc::clone(&state.checkpoints[index].1)))
     }
-
-    /// # Safety
-    ///
-    /// As for [`Stream::launch`]. `function` must be the job's kernel, and `header` must have the
-    /// addresses that it needs.
-    unsafe fn launch_grid(
-        &self,
-        function: Function,
-        job: &Job<'_>,
-        header: Header,
-        grid: Grid,
-    ) -> Result<()> {
-        fn parameter<T>(value: *const T) -> *mut c_void {
-            value.cast_mut().cast()
-        }
-
-        let header = Header {
-            origin: grid.origin,
-            ..header
-        };
-        let mut parameters = [ptr::null_mut(); 2 * MAX_ARGUMENTS + 2];
-        parameters[0] = parameter(&header);
-        for (index, buffer) in job.buffers.iter().enumerate() {
-            parameters[2 * index + 1] = parameter(&buffer.start);
-            parameters[2 * index + 2] = parameter(&buffer.len);
-        }
-        if job.kernel.signature.values_size != 0 {
-            parameters[2 * job.buffers.len() + 1] = parameter(job.values);
-        }
-
-        let [grid_x, grid_y, grid_z] = grid.blocks;
-        let [block_x, block_y, block_z] = grid.block_shape;
-        // SAFETY: these are the parameters that `unisycl_abi::launch` lists. The driver only reads
-        // them, and has copied them when it returns.
-        unsafe {
-            call!(cuLaunchKernel(
-                function.0,
-                grid_x,
-                grid_y,
-                grid_z,
-                block_x,
-                block_y,
-                block_z,
-                0,
-                self.kernels.raw(),
-                parameters.as_mut_ptr(),
-                ptr::null_mut(),
-            ))
-        }
-    }
 }
 
 impl Stream for CudaStream {
@@ -196,9 +141,9 @@ impl Stream for CudaStream {
         };
 
         let mut cut_short = None;
-        for (index, grid) in grid::plan(header.range, Limits::CUDA).enumerate() {
+        for (index, grid) in launch::grids(job).enumerate() {
             // SAFETY: the caller vouches for the job, and the header is complete.
-            match unsafe { self.launch_grid(function, job, header, grid) } {
+            match unsafe { launch::launch_grid(self.kernels.raw(), function, job, header, grid) } {
                 Ok(()) => {}
                 Err(error) if index == 0 => return Err(error),
                 // The earlier grids will run, so the launch must be tracked like any that fails.

@@ -1,11 +1,14 @@
 //! Has the driver compile each kernel's PTX, once for each GPU, at its first launch there.
 
 use std::collections::BTreeMap;
-use std::ffi::{CString, c_void};
+use std::ffi::{CString, c_int, c_void};
 use std::ptr;
 use std::sync::{Mutex, RwLock};
 
-use cudarc::driver::sys::{self, CUfunction, CUjit_option, CUmodule, CUresult};
+use cudarc::driver::sys::{
+    self, CUfunction, CUfunction_attribute, CUjit_option, CUmodule, CUresult,
+};
+use unisycl_abi::descriptor::Passing;
 use unisycl_abi::image::{Kernel, Ptx};
 
 use super::driver::{self, call};
@@ -45,7 +48,11 @@ impl Gpu {
         if let Some(function) = loaded() {
             return Ok(function);
         }
-        let function = load(kernel, self.newest_supported(kernel)?)?;
+        let function = load(
+            kernel,
+            self.newest_supported(kernel)?,
+            self.local_memory_size,
+        )?;
         write(&self.modules.functions).insert(address, function);
         Ok(function)
     }
@@ -57,17 +64,41 @@ impl Gpu {
     }
 }
 
-fn load(kernel: &Kernel, ptx: &Ptx) -> Result<Function> {
+fn load(kernel: &Kernel, ptx: &Ptx, local_memory_size: usize) -> Result<Function> {
     let module = compile(kernel, ptx)?;
     let entry = c_string(&ptx.entry);
     let mut function = ptr::null_mut();
     // SAFETY: the module is loaded, and the pointers are valid.
-    let found = unsafe { call!(cuModuleGetFunction(&mut function, module, entry.as_ptr())) };
+    let found = unsafe { call!(cuModuleGetFunction(&mut function, module, entry.as_ptr())) }
+        .and_then(|()| allow_local_memory(kernel, Function(function), local_memory_size));
     if found.is_err() {
         // SAFETY: nothing else has the module.
         unsafe { sys::cuModuleUnload(module) };
     }
     found.map(|()| Function(function))
+}
+
+/// Lets a kernel with launch-time local memory have all that the GPU has, and not just 48 KB.
+fn allow_local_memory(kernel: &Kernel, Function(function): Function, size: usize) -> Result<()> {
+    use CUfunction_attribute::*;
+    if !(kernel.signature.buffers()).any(|it| it.passing == Passing::LocalSlice) {
+        return Ok(());
+    }
+    let mut declared = 0;
+    // SAFETY: the function is loaded, and the pointer is valid.
+    unsafe {
+        call!(cuFuncGetAttribute(
+            &mut declared,
+            CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
+            function
+        ))?;
+        let rest = size as c_int - declared;
+        call!(cuFuncSetAttribute(
+            function,
+            CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+            rest
+        ))
+    }
 }
 
 fn compile(kernel: &Kernel, ptx: &Ptx) -> Result<CUmodule> {

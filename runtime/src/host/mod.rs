@@ -4,22 +4,24 @@
 //! and the shared [`Pool`] helps. Only a stream's thread ever waits for other work, and none of
 //! these threads is the user's, so a caller may block inside a thread pool of its own.
 
+pub mod collective;
+mod group;
+mod job;
 mod memory;
 mod panic;
 mod pool;
+mod stacks;
 
 use std::alloc::Layout;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::thread;
 
-use unisycl_abi::image::Kernel;
-use unisycl_abi::launch::{RawBuffer, RawItem};
-
+pub(crate) use self::job::LOCAL_MEMORY_SIZE;
+use self::job::OwnedJob;
 use self::memory::HostMemory;
 pub(crate) use self::pool::Pool;
-use crate::error::{Error, KernelPanic, Result};
-use crate::launch::HostFn;
+use crate::error::{Error, Result};
 use crate::stream::{Contents, Job, Memory, Report, Stream, Ticket, downcast};
 use crate::sync::lock;
 
@@ -125,12 +127,12 @@ fn serve(commands: Receiver<Command>, progress: &Progress, pool: &Pool) {
 }
 
 impl Progress {
-    fn advance(&self, ticket: Ticket, outcome: Result<(), KernelPanic>) {
+    fn advance(&self, ticket: Ticket, outcome: Result<()>) {
         let mut state = lock(&self.state);
         state.finished = ticket;
-        if let Err(panic) = outcome {
+        if let Err(error) = outcome {
             let report = Report {
-                error: Some(Error::KernelPanic(panic)),
+                error: Some(error),
                 output: None,
             };
             state.reports.push((ticket, report));
@@ -144,54 +146,5 @@ impl Progress {
             .advanced
             .wait_while(lock(&self.state), |state| state.finished < ticket);
         drop(waited.unwrap_or_else(PoisonError::into_inner));
-    }
-}
-
-/// A [`Job`] that outlives the call to `launch`.
-struct OwnedJob {
-    kernel: &'static Kernel,
-    run_on_host: HostFn,
-    range: [usize; 3],
-    buffers: Box<[RawBuffer]>,
-    values: HostMemory,
-}
-
-// SAFETY: whoever launched the job vouched that its items may run on any threads.
-unsafe impl Send for OwnedJob {}
-// SAFETY: as above.
-unsafe impl Sync for OwnedJob {}
-
-impl OwnedJob {
-    /// # Safety
-    ///
-    /// As for [`Stream::launch`].
-    unsafe fn new(pool: &Pool, job: &Job<'_>) -> Result<Self> {
-        let signature = &job.kernel.signature;
-        let size = signature.values_size as usize;
-        let layout = Layout::from_size_align(size, signature.values_align as usize)
-            .expect("the block of values is a Rust type");
-        let start = job.values;
-        // SAFETY: `values` points at a block of that size.
-        let values = unsafe { HostMemory::new(pool, layout, Contents::Repeat { start, size }) }?;
-        Ok(Self {
-            kernel: job.kernel,
-            run_on_host: job.run_on_host,
-            range: job.range,
-            buffers: job.buffers.into(),
-            values,
-        })
-    }
-
-    fn run(&self, pool: &Pool) -> Result<(), KernelPanic> {
-        pool.try_for_each_chunk(self.range.iter().product(), |items| {
-            let mut item = RawItem {
-                id: [0; 3],
-                range: self.range,
-            };
-            let (buffers, values) = (self.buffers.as_ptr(), self.values.start());
-            // SAFETY: the pool hands out each item once, and the launcher vouched for the arguments.
-            panic::catch(|| unsafe { (self.run_on_host)(items, &mut item, buffers, values) })
-                .map_err(|caught| caught.in_item(self.kernel, item.id))
-        })
     }
 }

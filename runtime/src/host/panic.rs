@@ -5,7 +5,7 @@
 
 use std::any::Any;
 use std::cell::Cell;
-use std::panic::{self, AssertUnwindSafe, PanicHookInfo};
+use std::panic::{self, AssertUnwindSafe, Location, PanicHookInfo};
 use std::sync::Once;
 use std::{mem, thread};
 
@@ -32,15 +32,34 @@ impl CaughtPanic {
 }
 
 pub(super) fn catch(kernel: impl FnOnce()) -> Result<(), CaughtPanic> {
+    in_kernel(|| catch_on_stack(kernel))
+}
+
+/// Marks the thread as running a kernel, whose panics `work` catches.
+pub(super) fn in_kernel<T>(work: impl FnOnce() -> T) -> T {
     IN_KERNEL.set(true);
+    let result = work();
+    IN_KERNEL.set(false);
+    result
+}
+
+/// The other half of [`catch`], for a kernel that may leave its stack and come back.
+pub(super) fn catch_on_stack(kernel: impl FnOnce()) -> Result<(), CaughtPanic> {
     // Whatever the kernel was writing takes on its error, so nobody sees the state that it left.
     let outcome = panic::catch_unwind(AssertUnwindSafe(kernel));
-    IN_KERNEL.set(false);
     let position = POSITION.take();
     outcome.map_err(|payload| CaughtPanic {
         message: into_message(payload),
         position,
     })
+}
+
+pub(super) fn position(location: &Location<'_>) -> Position {
+    Position {
+        file: location.file().into(),
+        line: location.line(),
+        column: location.column(),
+    }
 }
 
 pub(super) fn install_hook() {
@@ -54,11 +73,7 @@ pub(super) fn install_hook() {
         let previous = panic::take_hook();
         panic::set_hook(Box::new(move |info| {
             if IN_KERNEL.get() && can_unwind(info) {
-                POSITION.set(info.location().map(|location| Position {
-                    file: location.file().into(),
-                    line: location.line(),
-                    column: location.column(),
-                }));
+                POSITION.set(info.location().map(position));
             } else {
                 previous(info);
             }

@@ -7,10 +7,10 @@ use std::panic::Location;
 use std::sync::Mutex;
 use std::{ptr, slice};
 
-use unisycl_abi::descriptor::{Argument, Descriptor, MAX_ARGUMENTS, Passing};
+use unisycl_abi::descriptor::{Argument, Descriptor, MAX_BINDINGS, Passing, Schedule};
 use unisycl_abi::image::{FaultSite, Image, Kernel, Position, Ptx};
 use unisycl_abi::launch::{MAX_PARAMETER_ALIGN, RawBuffer, RawItem};
-use unisycl_runtime::{Buffer, Event, Launch, Queue, Result, register_image};
+use unisycl_runtime::{Binding, Buffer, Event, Launch, Partition, Queue, Result, register_image};
 
 pub(crate) const READ: Argument = Argument::of::<u64>(Passing::Read);
 pub(crate) const OWN: Argument = Argument::of::<u64>(Passing::OwnElement);
@@ -67,11 +67,16 @@ pub(crate) fn launch<K: TestKernel>(
     buffers: &[&Buffer],
     values: K::Values,
 ) -> Result<Event> {
+    let bindings: Vec<_> = (buffers.iter())
+        .map(|buffer| Binding::Buffer(buffer.whole(), Partition::Whole))
+        .collect();
     let launch = Launch {
         descriptor: descriptor::<K>(),
         run_on_host: run_on_host::<K>,
         range,
-        buffers,
+        group_shape: None,
+        bindings: &bindings,
+        partial_size: 0,
         values: ptr::from_ref(&values).cast(),
         kernel_type: type_name::<K>(),
         caller: Location::caller(),
@@ -103,13 +108,14 @@ fn descriptor<K: TestKernel>() -> &'static Descriptor {
 
     let mut descriptors = DESCRIPTORS.lock().unwrap();
     descriptors.entry(TypeId::of::<K>()).or_insert_with(|| {
-        let mut arguments = [Argument::ABSENT; MAX_ARGUMENTS];
+        let mut arguments = [Argument::ABSENT; MAX_BINDINGS];
         arguments[..K::ARGUMENTS.len()].copy_from_slice(K::ARGUMENTS);
         let descriptor = Box::leak(Box::new(Descriptor {
             entry: entry::<K>,
             launch_type: TypeId::of::<K>(),
             token_hash: 0,
             dimensions: K::DIMENSIONS,
+            schedule: Schedule::Items,
             values_size: size_of::<K::Values>() as u64,
             values_align: align_of::<K::Values>() as u64,
             arguments,
@@ -126,6 +132,8 @@ fn compile<K: TestKernel>(descriptor: &Descriptor) -> Kernel {
         name: name.rsplit("::").next().unwrap().into(),
         position: position(1),
         signature: descriptor.signature(),
+        group_shape: None,
+        scratch_element_size: 0,
         fault_sites: K::fault_sites(),
         prints: K::PRINTS,
         ptx: vec![module::<K>(75, &K::ptx())],
@@ -137,8 +145,8 @@ fn buffer_count<K: TestKernel>() -> usize {
     K::ARGUMENTS.iter().filter(is_buffer).count()
 }
 
-unsafe fn entry<K: TestKernel>(item: &RawItem, buffers: *const RawBuffer, values: *const u8) {
-    let RawItem { id, range } = *item;
+unsafe fn entry<K: TestKernel>(item: &mut RawItem, buffers: *const RawBuffer, values: *const u8) {
+    let RawItem { id, range, .. } = *item;
     // SAFETY: the runtime passes the launch's buffers and values.
     let (buffers, values) = unsafe {
         let buffers = slice::from_raw_parts(buffers, buffer_count::<K>());

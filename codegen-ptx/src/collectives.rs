@@ -1,0 +1,74 @@
+//! Keeps a warp from deadlocking when its lanes wait at different kinds of operation.
+//!
+//! Safe code can take some lanes to a shuffle and the rest to a barrier, where each would wait for the
+//! others for ever. So unless every operation is known to be reached by the whole group together, they
+//! all start with the same vote, which tells each lane who has come for what.
+
+use unisycl_llvm::flow::Uniformity;
+use unisycl_llvm::{Call, Context, Function, Module, ModuleExt, Opcode, Value};
+
+use crate::memory::is_constant;
+use crate::{Error, link_ir};
+
+/// The intrinsics that wait for other threads, and their stand-ins in `collectives.ll`.
+const OPERATIONS: [(&str, &str); 4] = [
+    ("llvm.nvvm.barrier.cta.sync.all", "unisycl.guarded.barrier"),
+    (
+        "llvm.nvvm.bar.warp.sync",
+        "unisycl.guarded.sub_group_barrier",
+    ),
+    ("llvm.nvvm.shfl.sync.idx.i32", "unisycl.guarded.shuffle"),
+    ("llvm.nvvm.vote.ballot.sync", "unisycl.guarded.ballot"),
+];
+
+/// Leaves alone a kernel that has one kind of operation, or in which none is divergent.
+pub(crate) fn guard_collectives<'ctx>(
+    context: &'ctx Context,
+    module: &Module<'ctx>,
+    entry: &str,
+) -> Result<(), Error> {
+    let kinds: Vec<_> = (OPERATIONS.into_iter())
+        .filter_map(|(name, guarded)| Some((module.find_function(name)?.callers(), guarded)))
+        .filter(|(calls, _)| !calls.is_empty())
+        .collect();
+    let entry = module.find_function(entry).expect("the entry is exported");
+    if kinds.len() < 2 || are_convergent(entry, kinds.iter().flat_map(|it| &it.0)) {
+        return Ok(());
+    }
+    for (calls, guarded) in kinds {
+        calls.into_iter().for_each(|call| call.redirect(guarded));
+    }
+    link_ir(context, module, include_str!("collectives.ll"))?;
+    module.simplify(c"always-inline,globaldce");
+    Ok(())
+}
+
+fn are_convergent<'a, 'ctx: 'a>(
+    entry: Function<'ctx>,
+    mut calls: impl Iterator<Item = &'a Call<'ctx>>,
+) -> bool {
+    Uniformity::of(entry, varies).is_some_and(|uniformity| {
+        calls.all(|call| call.function() == entry && uniformity.is_convergent(call.block()))
+    })
+}
+
+/// Whether the threads of a block may differ on a value whose operands they agree on.
+fn varies(value: Value<'_>) -> bool {
+    let Some(instruction) = value.as_instruction() else {
+        return false;
+    };
+    match instruction.opcode() {
+        Opcode::LLVMAlloca | Opcode::LLVMAtomicRMW | Opcode::LLVMAtomicCmpXchg => true,
+        Opcode::LLVMLoad => !is_constant(instruction.operand(0)),
+        Opcode::LLVMCall => {
+            let callee = instruction
+                .as_call()
+                .and_then(|call| call.callee().as_function());
+            callee.is_none_or(|callee| {
+                let name = callee.name();
+                !name.starts_with("llvm.") || name.contains(".sreg.tid.") || !callee.is_pure()
+            })
+        }
+        _ => false,
+    }
+}

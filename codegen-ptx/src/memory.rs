@@ -1,0 +1,48 @@
+//! Finds out which memory a pointer can point into.
+
+use std::collections::HashSet;
+
+use unisycl_llvm::{Opcode, Value};
+
+/// Whether nothing writes the memory while the kernel runs.
+pub(crate) fn is_constant(pointer: Value<'_>) -> bool {
+    origins(pointer)
+        .into_iter()
+        .all(|origin| match origin.as_variable() {
+            Some(variable) => variable.is_immutable(),
+            None => {
+                origin.has_parameter_attribute("noalias")
+                    && origin.has_parameter_attribute("readonly")
+            }
+        })
+}
+
+/// Whether no other thread writes the memory.
+pub(crate) fn is_free_of_races(pointer: Value<'_>) -> bool {
+    origins(pointer).into_iter().all(|origin| {
+        let is_stack = origin
+            .as_instruction()
+            .is_some_and(|it| it.opcode() == Opcode::LLVMAlloca);
+        is_stack || origin.has_parameter_attribute("noalias") || is_constant(origin)
+    })
+}
+
+/// The values that a pointer is computed from, by offsets, casts and choices.
+fn origins(pointer: Value<'_>) -> Vec<Value<'_>> {
+    let (mut pending, mut seen, mut origins) = (vec![pointer], HashSet::new(), Vec::new());
+    while let Some(value) = pending.pop() {
+        if !seen.insert(value) {
+            continue;
+        }
+        match value.opcode_of_any() {
+            Some(Opcode::LLVMGetElementPtr | Opcode::LLVMAddrSpaceCast) => {
+                pending.push(value.operand(0))
+            }
+            Some(Opcode::LLVMSelect) => pending.extend(value.operands().skip(1)),
+            Some(Opcode::LLVMPHI) => pending.extend(value.operands()),
+            _ if value.as_integer() == Some(0) => {}
+            _ => origins.push(value),
+        }
+    }
+    origins
+}

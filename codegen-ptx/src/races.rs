@@ -1,0 +1,68 @@
+//! Keeps ptxas from repeating a load that may race.
+//!
+//! LLVM respects the `freeze` after such a load, but PTX has none. ptxas may read a weak location again
+//! to spare a register, and an index could then pass its bounds check and change.
+
+use std::collections::HashSet;
+
+use unisycl_llvm::{Function, Instruction, Module, ModuleExt, Opcode, SyncScope};
+
+use crate::memory::is_free_of_races;
+
+/// NVPTX's address space for shared memory.
+const SHARED: u32 = 3;
+
+/// Makes each frozen load of memory that others may write a strong one. Those never merge, so it runs
+/// after neighbouring loads have become vectors.
+pub(crate) fn pin_racy_loads(module: &Module<'_>) {
+    let instructions = module
+        .definitions()
+        .into_iter()
+        .flat_map(Function::instructions);
+    for load in instructions.filter(|it| it.opcode() == Opcode::LLVMLoad && it.is_plain_access()) {
+        let (pointer, ty) = (load.operand(0), load.ty());
+        if is_free_of_races(pointer) || !is_frozen(load) {
+            continue;
+        }
+        // `volatile` costs nothing in shared memory, but takes a global load past the first cache. LLVM
+        // has no atomic vectors.
+        let bits = ty.int_bits().or(ty.float_bits());
+        let can_be_atomic =
+            bits.is_some_and(|bits| bits <= 64 && u64::from(bits) <= 8 * load.alignment());
+        if can_be_atomic && pointer.ty().address_space() != SHARED {
+            load.make_relaxed(SyncScope::Block);
+        } else {
+            load.make_volatile();
+        }
+    }
+}
+
+/// Whether a `freeze` takes its value, or a part of it.
+fn is_frozen(load: Instruction<'_>) -> bool {
+    use Opcode::*;
+    let (mut pending, mut seen) = (vec![load], HashSet::new());
+    while let Some(value) = pending.pop() {
+        for user in value
+            .users()
+            .into_iter()
+            .filter_map(|user| user.as_instruction())
+        {
+            match user.opcode() {
+                LLVMFreeze => return true,
+                LLVMExtractElement | LLVMShuffleVector | LLVMBitCast | LLVMTrunc | LLVMLShr
+                | LLVMPHI | LLVMSelect
+                    if seen.insert(user) =>
+                {
+                    pending.push(user);
+                }
+                _ => {}
+            }
+        }
+    }
+    false
+}
+
+#[test]
+fn only_frozen_loads_of_shared_memory_are_pinned() {
+    unisycl_llvm::testing::check_pass("tests/ir/races.ll", |_, module| pin_racy_loads(module));
+}

@@ -1,0 +1,94 @@
+//! Turns the library's accesses to memory that items share into instructions.
+//!
+//! On the host they are all atomic, since a race is undefined behaviour in Rust. To LLVM a racy read
+//! only gives `undef`, which could pass a bounds check and then index with another value. So each
+//! result is frozen, and plain accesses stay plain: unlike atomic ones, they merge into vectors.
+
+use unisycl_abi::intrinsic::{AtomicOperation, AtomicScope, Intrinsic};
+use unisycl_llvm::{Builder, Call, Ordering, RmwOperation, SyncScope, Value};
+
+/// Replaces a call of one of the four intrinsics for shared memory.
+pub(crate) fn replace_shared_access(call: Call<'_>, intrinsic: Intrinsic) {
+    let builder = Builder::before(*call);
+    let result = match (intrinsic, &call.arguments()[..]) {
+        (Intrinsic::RacyLoad, &[address]) => Some(builder.load(call.ty(), address)),
+        (Intrinsic::RacyStore, &[address, value]) => {
+            builder.store(value, address);
+            None
+        }
+        (Intrinsic::Atomic, &[address, operation, reach, first, second]) => {
+            let operation = AtomicOperation::from_discriminant(constant(operation));
+            let operation = operation.expect("the library passes a variant");
+            Some(atomic(
+                &builder,
+                address,
+                operation,
+                scope(reach),
+                [first, second],
+            ))
+        }
+        (Intrinsic::Fence, &[is_sequential, reach]) => {
+            let ordering = match constant(is_sequential) {
+                0 => Ordering::LLVMAtomicOrderingAcquireRelease,
+                _ => Ordering::LLVMAtomicOrderingSequentiallyConsistent,
+            };
+            builder.fence(ordering, scope(reach));
+            None
+        }
+        // An optimiser has specialised a dependency's copy. Its body for the host is right, if slow.
+        _ => return,
+    };
+    match result {
+        Some(value) => call.replace(builder.freeze(value).value()),
+        None => call.erase(),
+    }
+}
+
+fn atomic<'ctx>(
+    builder: &Builder<'ctx>,
+    address: Value<'ctx>,
+    operation: AtomicOperation,
+    scope: SyncScope,
+    values @ [value, _]: [Value<'ctx>; 2],
+) -> Value<'ctx> {
+    use RmwOperation::*;
+    let operation = match operation {
+        AtomicOperation::Load => return builder.atomic_load(value.ty(), address, scope),
+        AtomicOperation::Store => {
+            builder.atomic_store(value, address, scope);
+            return value;
+        }
+        AtomicOperation::CompareExchange => {
+            return builder.compare_exchange(address, values, scope);
+        }
+        AtomicOperation::AddFloat => {
+            let float = builder.cast(value, value.ty().float_of_same_size());
+            let old = builder.atomic_modify(LLVMAtomicRMWBinOpFAdd, address, float, scope);
+            return builder.cast(old, value.ty());
+        }
+        AtomicOperation::Swap => LLVMAtomicRMWBinOpXchg,
+        AtomicOperation::Add => LLVMAtomicRMWBinOpAdd,
+        AtomicOperation::And => LLVMAtomicRMWBinOpAnd,
+        AtomicOperation::Or => LLVMAtomicRMWBinOpOr,
+        AtomicOperation::Xor => LLVMAtomicRMWBinOpXor,
+        AtomicOperation::MinSigned => LLVMAtomicRMWBinOpMin,
+        AtomicOperation::MaxSigned => LLVMAtomicRMWBinOpMax,
+        AtomicOperation::MinUnsigned => LLVMAtomicRMWBinOpUMin,
+        AtomicOperation::MaxUnsigned => LLVMAtomicRMWBinOpUMax,
+    };
+    builder.atomic_modify(operation, address, value, scope)
+}
+
+fn scope(reach: Value<'_>) -> SyncScope {
+    if constant(reach) == AtomicScope::Group as u64 {
+        SyncScope::Block
+    } else {
+        SyncScope::Device
+    }
+}
+
+fn constant(argument: Value<'_>) -> u64 {
+    argument
+        .as_integer()
+        .expect("the library passes a constant")
+}

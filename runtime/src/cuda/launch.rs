@@ -1,0 +1,96 @@
+//! Turns a job into calls of `cuLaunchKernel`, with the parameters that [`unisycl_abi::launch`] lists.
+
+use std::ffi::c_void;
+use std::ptr;
+
+use cudarc::driver::sys::CUstream;
+use unisycl_abi::descriptor::{MAX_BINDINGS, Passing};
+use unisycl_abi::launch::Header;
+
+use super::driver::call;
+use super::grid::{self, Grid, Limits};
+use super::module::Function;
+use crate::error::Result;
+use crate::stream::Job;
+
+/// The grids that together run the job.
+pub(super) fn grids(job: &Job<'_>) -> impl Iterator<Item = Grid> {
+    let narrow = |lengths: [usize; 3]| lengths.map(|len| len as u32);
+    let of_groups = job.groups.map(|groups| Grid {
+        origin: [0; 3],
+        blocks: narrow(groups.count),
+        block_shape: narrow(groups.shape),
+    });
+    let of_items = of_groups.is_none().then(|| {
+        let range = job.range.map(|len| len as u64);
+        let block_shape = match job.kernel.group_shape {
+            Some(required) => required.axes.map(|len| len as u32),
+            None => grid::block_shape(range, Limits::CUDA),
+        };
+        grid::plan(range, block_shape, Limits::CUDA)
+    });
+    of_groups.into_iter().chain(of_items.into_iter().flatten())
+}
+
+/// # Safety
+///
+/// `job` must suit its kernel, which is `function`, and `header` must have the addresses that it needs.
+/// The job's buffers must stay allocated until it has finished.
+pub(super) unsafe fn launch_grid(
+    stream: CUstream,
+    function: Function,
+    job: &Job<'_>,
+    header: Header,
+    grid: Grid,
+) -> Result<()> {
+    fn parameter<T>(value: *const T) -> *mut c_void {
+        value.cast_mut().cast()
+    }
+
+    let header = Header {
+        origin: grid.origin,
+        ..header
+    };
+    let signature = &job.kernel.signature;
+    let mut parameters = [ptr::null_mut(); 2 * MAX_BINDINGS + 2];
+    parameters[0] = parameter(&header);
+    let (mut offsets, mut dynamic_size) = ([0; MAX_BINDINGS], 0);
+    let buffers = job
+        .buffers
+        .iter()
+        .zip(signature.buffers())
+        .zip(&mut offsets);
+    for (index, ((buffer, argument), offset)) in buffers.enumerate() {
+        parameters[2 * index + 1] = if argument.passing == Passing::LocalSlice {
+            let place = argument.place_after(dynamic_size, buffer.len);
+            (*offset, dynamic_size) = (place.start, place.end);
+            parameter(offset)
+        } else {
+            parameter(&buffer.start)
+        };
+        parameters[2 * index + 2] = parameter(&buffer.len);
+    }
+    if signature.values_size != 0 {
+        parameters[2 * job.buffers.len() + 1] = parameter(job.values);
+    }
+
+    let [grid_x, grid_y, grid_z] = grid.blocks;
+    let [block_x, block_y, block_z] = grid.block_shape;
+    // SAFETY: those are the kernel's parameters. The driver only reads them, and has copied them when it
+    // returns.
+    unsafe {
+        call!(cuLaunchKernel(
+            function.0,
+            grid_x,
+            grid_y,
+            grid_z,
+            block_x,
+            block_y,
+            block_z,
+            dynamic_size as u32,
+            stream,
+            parameters.as_mut_ptr(),
+            ptr::null_mut(),
+        ))
+    }
+}

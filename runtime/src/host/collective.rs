@@ -1,0 +1,66 @@
+//! What an item on the `host` device calls to meet the others of its group.
+
+use std::cell::Cell;
+use std::panic::Location;
+use std::thread;
+
+use corosensei::Yielder;
+use unisycl_abi::launch::WARP_SIZE;
+
+/// A word from each lane of a sub-group, and 0 for a lane that it lacks.
+pub type Words = [u32; WARP_SIZE];
+
+/// What an item is waiting at.
+#[derive(Clone, Copy)]
+pub(super) struct Wait {
+    pub(super) caller: &'static Location<'static>,
+    /// What it brings to its sub-group, or `None` at a barrier of the whole group.
+    pub(super) word: Option<u32>,
+}
+
+/// The item that this thread is running.
+#[derive(Clone, Copy)]
+pub(super) struct Running {
+    pub(super) yielder: *const Yielder<Words, Wait>,
+    pub(super) scratch: *mut u8,
+}
+
+thread_local! {
+    /// It is set only while the thread is on that item's stack.
+    pub(super) static RUNNING: Cell<Option<Running>> = const { Cell::new(None) };
+}
+
+/// Waits for every item of the work-group.
+pub fn barrier(caller: &'static Location<'static>) {
+    wait(Wait { caller, word: None });
+}
+
+/// Waits for every item of the sub-group, and gives the word of each.
+pub fn exchange(word: u32, caller: &'static Location<'static>) -> Words {
+    let word = Some(word);
+    wait(Wait { caller, word })
+}
+
+/// The group's memory for its algorithms. It has room for the largest value from each sub-group.
+pub fn scratch() -> *mut u8 {
+    running().scratch
+}
+
+fn running() -> Running {
+    RUNNING
+        .get()
+        .expect("a work-group exists only while its kernel runs")
+}
+
+fn wait(wait: Wait) -> Words {
+    // A destructor has got here. The launch has failed, and the other items must not run while the
+    // thread counts as panicking.
+    if thread::panicking() {
+        return Words::default();
+    }
+    let running = running();
+    // SAFETY: the yielder is that of the stack that we are on.
+    let words = unsafe { &*running.yielder }.suspend(wait);
+    RUNNING.set(Some(running));
+    words
+}

@@ -1,0 +1,208 @@
+//! A launch as the typed layer hands it over, and the checks that it gets on every device.
+
+mod groups;
+mod problem;
+
+use std::ops::Range;
+use std::panic::Location;
+
+use arrayvec::ArrayVec;
+use unisycl_abi::descriptor::{Argument, Descriptor, MAX_BINDINGS, Passing};
+use unisycl_abi::image::Kernel;
+use unisycl_abi::launch::{Groups, PARTIALS_HEADER, RawBuffer, RawItem};
+
+use self::groups::{plan_groups, within};
+pub use self::problem::LaunchProblem;
+use crate::binding::{Binding, Partition};
+use crate::buffer::{Access, Buffer};
+use crate::device::Device;
+use crate::error::{Error, Result, in_user_order};
+use crate::registry::find_kernel;
+
+/// A kernel, a range and arguments.
+pub struct Launch<'a> {
+    /// Identifies the kernel, and says how each argument is passed.
+    pub descriptor: &'static Descriptor,
+    /// The kernel as rustc compiled it, for a launch without work-groups.
+    pub run_on_host: HostFn,
+    /// The length of each axis, fastest first. An axis that the range lacks has length 1.
+    pub range: [usize; 3],
+    /// The same for one work-group, if the range is divided into them.
+    pub group_shape: Option<[usize; 3]>,
+    /// The buffers and the local memory, in argument order.
+    pub bindings: &'a [Binding<'a>],
+    /// The bytes of partial results that each work-group needs, or 0 if there is no reduction. If there
+    /// is one, the runtime adds the descriptor's last buffer.
+    pub partial_size: usize,
+    /// The [`Descriptor::values_size`] bytes of values. They are copied before the call returns.
+    pub values: *const u8,
+    /// The name of the kernel's type, for the error if it was not compiled.
+    pub kernel_type: &'static str,
+    /// Where the launch is written.
+    pub caller: &'static Location<'static>,
+}
+
+/// Runs the items with these linear indices.
+///
+/// The caller sets `item.range`. The function keeps `item.id` current, so that after a panic it
+/// names the item.
+pub type HostFn = unsafe fn(
+    items: Range<usize>,
+    item: &mut RawItem,
+    buffers: *const RawBuffer,
+    values: *const u8,
+);
+
+/// What the checks found out about a launch.
+pub(crate) struct Plan {
+    pub(crate) kernel: &'static Kernel,
+    pub(crate) groups: Option<Groups>,
+    /// The size of the zeroed buffer that its reductions need, if it has any.
+    pub(crate) partials_size: Option<usize>,
+}
+
+impl Launch<'_> {
+    /// Finds the kernel, and refuses a launch that it could not safely run on `device`.
+    pub(crate) fn check(&self, device: &Device) -> Result<Plan> {
+        let kernel = find_kernel(self.descriptor, self.kernel_type, self.caller)?;
+        let items = self.count_items().ok_or_else(|| Error::RangeTooLarge {
+            range: in_user_order(self.range, kernel.signature.dimensions),
+            caller: self.caller,
+        })?;
+        let refuse = |problem| Error::InvalidLaunch {
+            kernel: kernel.name.clone(),
+            problem,
+            caller: self.caller,
+        };
+        let groups = plan_groups(self, kernel, items).map_err(refuse)?;
+        assert_eq!(
+            self.bindings.len() + usize::from(self.partial_size != 0),
+            self.bound_arguments().count(),
+            "a launch passes the buffers that its descriptor lists"
+        );
+
+        let mut local_bytes = kernel.scratch_size() as usize;
+        for (binding, (index, argument)) in self.bindings.iter().zip(self.bound_arguments()) {
+            match *binding {
+                Binding::Buffer(region, _) => {
+                    region.buffer.check_device(device)?;
+                    if argument.passing == Passing::OwnElement && region.len != items {
+                        return Err(Error::LengthMismatch {
+                            kernel: kernel.name.clone(),
+                            argument: index,
+                            len: region.len,
+                            items,
+                            caller: self.caller,
+                        });
+                    }
+                }
+                Binding::Local { len } => local_bytes = argument.place_after(local_bytes, len).end,
+            }
+            self.check_binding(binding, index, items).map_err(refuse)?;
+        }
+        let what = "bytes of local memory";
+        within(what, local_bytes, device.local_memory_size()).map_err(refuse)?;
+
+        let partials_size = groups.filter(|_| self.partial_size != 0).map(|groups| {
+            let size = groups
+                .count
+                .into_iter()
+                .fold(self.partial_size, usize::saturating_mul);
+            size.saturating_add(PARTIALS_HEADER)
+        });
+        Ok(Plan {
+            kernel,
+            groups,
+            partials_size,
+        })
+    }
+
+    /// Whether it has nothing to do.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.range.contains(&0) && self.partial_size == 0
+    }
+
+    /// Each buffer, and what the kernel may do with it.
+    pub(crate) fn accesses(&self) -> impl Iterator<Item = (&Buffer, Access)> + Clone {
+        let bound = self.bindings.iter().zip(self.bound_arguments());
+        bound.filter_map(
+            |(binding, (_, argument))| match (binding, argument.passing) {
+                (Binding::Buffer(region, _), Passing::Read) => Some((region.buffer, Access::Read)),
+                (Binding::Buffer(region, _), _) => Some((region.buffer, Access::Write)),
+                (Binding::Local { .. }, _) => None,
+            },
+        )
+    }
+
+    /// What the entry gets for each binding.
+    pub(crate) fn raw_buffers(&self) -> ArrayVec<RawBuffer, MAX_BINDINGS> {
+        (self.bindings.iter().zip(self.bound_arguments()))
+            .map(|(binding, (_, argument))| binding.as_raw(argument.size, argument.align))
+            .collect()
+    }
+
+    fn check_binding(
+        &self,
+        binding: &Binding<'_>,
+        argument: usize,
+        items: usize,
+    ) -> Result<(), LaunchProblem> {
+        let group_count = || match self.group_shape {
+            Some(shape) => Ok(items / shape.iter().product::<usize>()),
+            None => Err(LaunchProblem::NeedsGroups { argument }),
+        };
+        let (len, partition) = match *binding {
+            Binding::Buffer(region, partition) => (region.len, partition),
+            Binding::Local { .. } => return group_count().map(drop),
+        };
+        let (needed, purpose) = match partition {
+            Partition::Groups => (group_count()?, "one for each work-group"),
+            Partition::Single => (1, "the result of a reduction"),
+            Partition::Elements { dimensions, shape }
+                if dimensions as u64 != self.descriptor.dimensions
+                    || (len != 0 && (0..3).any(|axis| shape[axis] > self.range[axis])) =>
+            {
+                return Err(LaunchProblem::NotCovered {
+                    argument,
+                    shape: in_user_order(shape, dimensions),
+                    range: in_user_order(self.range, self.descriptor.dimensions as usize),
+                });
+            }
+            Partition::Chunks { len: chunk_len } if chunk_len.saturating_mul(items) < len => {
+                return Err(LaunchProblem::TooFewChunks {
+                    argument,
+                    len,
+                    chunk_len,
+                    items,
+                });
+            }
+            Partition::Whole | Partition::Elements { .. } | Partition::Chunks { .. } => {
+                return Ok(());
+            }
+        };
+        if len == needed {
+            return Ok(());
+        }
+        Err(LaunchProblem::WrongLength {
+            argument,
+            len,
+            needed,
+            purpose,
+        })
+    }
+
+    fn count_items(&self) -> Option<usize> {
+        if self.range.contains(&0) {
+            return Some(0);
+        }
+        self.range.into_iter().try_fold(1, usize::checked_mul)
+    }
+
+    /// The arguments that are not passed by value, each with its place among them all.
+    fn bound_arguments(&self) -> impl Iterator<Item = (usize, &Argument)> + Clone {
+        (self.descriptor.arguments.iter())
+            .take_while(|argument| argument.passing != Passing::Absent)
+            .enumerate()
+            .filter(|(_, argument)| argument.passing != Passing::Value)
+    }
+}

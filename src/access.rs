@@ -1,0 +1,268 @@
+//! The ways to hand a kernel part of a buffer, or to let its items write more than one element.
+//!
+//! The methods of [`Buffer`] make these values, and a launch takes them as [`Argument`]s. Each that
+//! can write holds the buffer's `&mut` borrow, so one launch cannot get the buffer twice.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::RangeBounds;
+
+use bytemuck::Pod;
+use unisycl_runtime::{Binding, Partition, Region};
+
+use crate::argument::Bindings;
+use crate::argument::sealed::Sealed;
+use crate::kind::{self, Kind};
+use crate::range::to_axes;
+use crate::view::StoredShape;
+use crate::{Argument, Buffer, Extent, Result};
+
+/// Consecutive elements of a buffer, laid out in `D` dimensions, for a kernel to read.
+///
+/// The kernel gets `&[T]` for one dimension, and a [`View`](crate::View) for two or three.
+pub struct Slice<'a, T, const D: usize = 1> {
+    region: Region<'a>,
+    /// Its product is the region's length.
+    shape: [usize; D],
+    element: PhantomData<&'a Buffer<T>>,
+}
+
+/// The same, for a kernel to write. With one dimension, it is an argument like a `&mut Buffer`.
+pub struct SliceMut<'a, T, const D: usize = 1>(Slice<'a, T, D>);
+
+/// See [`Buffer::per_item`].
+pub struct PerItem<'a, T, const D: usize = 1>(SliceMut<'a, T, D>);
+
+/// See [`Buffer::chunks`].
+pub struct Chunks<'a, T>(SliceMut<'a, T>, usize);
+
+/// See [`Buffer::per_group`].
+pub struct PerGroup<'a, T>(SliceMut<'a, T>);
+
+/// See [`Buffer::shared`].
+pub struct SharedSlice<'a, T, const D: usize = 1>(SliceMut<'a, T, D>);
+
+impl<T> Buffer<T> {
+    /// The elements in `range`, for a kernel to read as a `&[T]`.
+    ///
+    /// # Errors
+    ///
+    /// If the range is not within the buffer.
+    pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Slice<'_, T>> {
+        Ok(Slice::new(self.raw.region(range)?))
+    }
+
+    /// The elements in `range`, for a kernel to write as it would a whole buffer.
+    ///
+    /// # Errors
+    ///
+    /// If the range is not within the buffer.
+    pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<SliceMut<'_, T>> {
+        self.slice(range).map(SliceMut)
+    }
+
+    /// The elements in rows, or in planes of rows, for a kernel to read as a [`View`](crate::View).
+    ///
+    /// # Errors
+    ///
+    /// Unless the product of the lengths is the buffer's, and each is below 2<sup>31</sup>.
+    pub fn view<const D: usize>(&self, shape: impl Extent<D>) -> Result<Slice<'_, T, D>> {
+        Slice::new(self.raw.whole()).view(shape)
+    }
+
+    /// The same layout, for a kernel to write through [`per_item`](SliceMut::per_item) or
+    /// [`shared`](SliceMut::shared).
+    ///
+    /// # Errors
+    ///
+    /// As for [`view`](Self::view).
+    pub fn view_mut<const D: usize>(
+        &mut self,
+        shape: impl Extent<D>,
+    ) -> Result<SliceMut<'_, T, D>> {
+        self.view(shape).map(SliceMut)
+    }
+
+    /// Gives each item its own element as an `Option<&mut T>`, so that the range may be padded.
+    ///
+    /// The launch fails unless the range has one dimension, and an item for every element. For a range
+    /// of more dimensions, call this on a [`view_mut`](Self::view_mut) of as many.
+    pub fn per_item(&mut self) -> PerItem<'_, T> {
+        SliceMut::from(self).per_item()
+    }
+
+    /// Gives each item a `&mut [T]` of `len` elements, in the order of the items' linear ids.
+    ///
+    /// The last chunk may be shorter, and the items after it get an empty one. The launch fails unless
+    /// there is an item for every chunk.
+    ///
+    /// ```
+    /// use unisycl::prelude::*;
+    ///
+    /// #[sycl_kernel]
+    /// fn reverse_rows(_: Item, row: &mut [u8]) {
+    ///     row.reverse();
+    /// }
+    ///
+    /// let queue = Queue::new(&Device::select()?)?;
+    /// let mut text = queue.upload(b"abcdefgh")?;
+    /// queue.parallel_for(3, (text.chunks(3),), reverse_rows)?;
+    /// assert_eq!(queue.download(&text)?, b"cbafedhg");
+    /// # Ok::<(), unisycl::Error>(())
+    /// ```
+    pub fn chunks(&mut self, len: usize) -> Chunks<'_, T> {
+        SliceMut::from(self).chunks(len)
+    }
+
+    /// Gives the leader of each work-group the group's element, as an `Option<&mut T>`. The other items
+    /// get `None`. The launch fails unless there is one element for each group.
+    pub fn per_group(&mut self) -> PerGroup<'_, T> {
+        SliceMut::from(self).per_group()
+    }
+
+    /// Gives every item all the elements, as a [`&[Shared<T>]`](crate::Shared), to scatter to or to
+    /// update atomically.
+    pub fn shared(&mut self) -> SharedSlice<'_, T>
+    where
+        T: Pod,
+    {
+        SliceMut::from(self).shared()
+    }
+}
+
+impl<'a, T> Slice<'a, T> {
+    fn new(region: Region<'a>) -> Self {
+        Self {
+            region,
+            shape: [region.len()],
+            element: PhantomData,
+        }
+    }
+
+    /// As [`Buffer::view`].
+    ///
+    /// # Errors
+    ///
+    /// Unless the product of the lengths is the slice's, and each is below 2<sup>31</sup>.
+    pub fn view<const D: usize>(self, shape: impl Extent<D>) -> Result<Slice<'a, T, D>> {
+        let shape = shape.lengths();
+        self.region.check_shape(&shape)?;
+        Ok(Slice {
+            region: self.region,
+            shape,
+            element: PhantomData,
+        })
+    }
+}
+
+impl<'a, T, const D: usize> Slice<'a, T, D> {
+    fn bind(&self, bindings: &mut Bindings<'a>, partition: Partition) {
+        bindings.push(Binding::Buffer(self.region, partition));
+    }
+
+    /// Only a slice that has been through [`view`](Slice::view) has more than one dimension.
+    fn checked_shape(&self) -> StoredShape<D> {
+        StoredShape(self.shape.map(|len| len as u32))
+    }
+}
+
+impl<'a, T> SliceMut<'a, T> {
+    /// As [`Buffer::view_mut`].
+    ///
+    /// # Errors
+    ///
+    /// Unless the product of the lengths is the slice's, and each is below 2<sup>31</sup>.
+    pub fn view_mut<const D: usize>(self, shape: impl Extent<D>) -> Result<SliceMut<'a, T, D>> {
+        self.0.view(shape).map(SliceMut)
+    }
+
+    /// As [`Buffer::chunks`].
+    pub fn chunks(self, len: usize) -> Chunks<'a, T> {
+        Chunks(self, len)
+    }
+
+    /// As [`Buffer::per_group`].
+    pub fn per_group(self) -> PerGroup<'a, T> {
+        PerGroup(self)
+    }
+
+    pub(crate) fn bind(&self, bindings: &mut Bindings<'a>, partition: Partition) {
+        self.0.bind(bindings, partition);
+    }
+}
+
+impl<'a, T, const D: usize> SliceMut<'a, T, D> {
+    /// Gives each item the element at its own indices, as an `Option<&mut T>` that is `None` outside
+    /// the shape. The launch fails unless the range has `D` dimensions, and covers the shape.
+    pub fn per_item(self) -> PerItem<'a, T, D> {
+        PerItem(self)
+    }
+
+    /// As [`Buffer::shared`]. With two or three dimensions, the kernel gets a
+    /// [`View<Shared<T>, D>`](crate::View).
+    pub fn shared(self) -> SharedSlice<'a, T, D>
+    where
+        T: Pod,
+    {
+        SharedSlice(self)
+    }
+}
+
+impl<'a, T> From<&'a mut Buffer<T>> for SliceMut<'a, T> {
+    fn from(buffer: &'a mut Buffer<T>) -> Self {
+        Self(Slice::new(buffer.raw.whole()))
+    }
+}
+
+impl<T, const D: usize> Clone for Slice<'_, T, D> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T, const D: usize> Copy for Slice<'_, T, D> {}
+
+macro_rules! arguments {
+    ($($argument:ty: $kind:ty, |$this:ident| $slice:expr, $partition:expr, $stored:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T: Copy + Send + Sync + 'static> Argument for $argument {
+            type Kind = $kind;
+
+            fn split<'a>(&'a self, bindings: &mut Bindings<'a>, _: Sealed) -> <$kind as Kind>::Stored {
+                let $this = self;
+                $slice.bind(bindings, $partition);
+                $stored
+            }
+        }
+
+        impl<T> fmt::Debug for $argument {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                let $this = self;
+                (f.debug_struct(stringify!($argument)).field("shape", &$slice.shape))
+                    .finish_non_exhaustive()
+            }
+        }
+    )*};
+}
+
+fn elements<const D: usize>(shape: [usize; D]) -> Partition {
+    Partition::Elements {
+        dimensions: D,
+        shape: to_axes(shape),
+    }
+}
+
+arguments! {
+    Slice<'_, T>: kind::Read<T, false>, |it| it, Partition::Whole, ();
+    Slice<'_, T, 2>: kind::ReadView<T, 2>, |it| it, Partition::Whole, it.checked_shape();
+    Slice<'_, T, 3>: kind::ReadView<T, 3>, |it| it, Partition::Whole, it.checked_shape();
+    SliceMut<'_, T>: kind::OwnElement<T, false>, |it| it.0, Partition::Whole, ();
+    PerItem<'_, T>: kind::OwnElementIfAny<T>, |it| it.0.0, elements(it.0.0.shape), ();
+    PerItem<'_, T, 2>: kind::OwnViewElement<T, 2>, |it| it.0.0, elements(it.0.0.shape), it.0.0.checked_shape();
+    PerItem<'_, T, 3>: kind::OwnViewElement<T, 3>, |it| it.0.0, elements(it.0.0.shape), it.0.0.checked_shape();
+    Chunks<'_, T>: kind::OwnChunk<T>, |it| it.0.0, Partition::Chunks { len: it.1 }, it.1;
+    PerGroup<'_, T>: kind::GroupSlot<T>, |it| it.0.0, Partition::Groups, ();
+    SharedSlice<'_, T>: kind::SharedSlice<T>, |it| it.0.0, Partition::Whole, ();
+    SharedSlice<'_, T, 2>: kind::SharedView<T, 2>, |it| it.0.0, Partition::Whole, it.0.0.checked_shape();
+    SharedSlice<'_, T, 3>: kind::SharedView<T, 3>, |it| it.0.0, Partition::Whole, it.0.0.checked_shape();
+}

@@ -1,0 +1,351 @@
+//! Atomic access to [`Shared`] memory.
+//!
+//! Every access is a relaxed one between the fences that its ordering needs, as PTX maps them.
+
+use std::sync::atomic::Ordering::{self, AcqRel, Acquire, Relaxed, Release, SeqCst};
+
+use bytemuck::{Pod, must_cast};
+use unisycl_abi::intrinsic::{AtomicOperation, AtomicScope};
+
+use self::sealed::Number;
+use crate::Shared;
+use crate::intrinsics::{__unisycl_atomic, __unisycl_fence, AtomicWord};
+
+/// The items towards which an access is atomic, and for which it orders other accesses. A narrower
+/// scope is cheaper. With an item outside it, the access races as a plain one does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Scope {
+    /// The items of the caller's sub-group.
+    SubGroup,
+    /// The items of the caller's work-group. It is enough for local memory.
+    WorkGroup,
+    /// All the items of the launch.
+    Device,
+}
+
+/// A type that has atomics: a 32- or 64-bit integer or float.
+pub trait AtomicNumber: Number {}
+
+/// An integer type that has atomics.
+pub trait AtomicInteger: AtomicNumber {}
+
+/// Atomic access to one [`Shared`] number. The methods are those of the standard library's atomics.
+///
+/// ```
+/// use std::sync::atomic::Ordering::Relaxed;
+/// use unisycl::prelude::*;
+///
+/// #[sycl_kernel]
+/// fn count(item: Item, digits: &[u8], bins: &[Shared<u32>]) {
+///     bins[usize::from(digits[item.id()])].atomic(Scope::Device).fetch_add(1, Relaxed);
+/// }
+///
+/// let queue = Queue::new(&Device::select()?)?;
+/// let (digits, mut bins) = (queue.upload(&[2, 0, 2, 2])?, queue.zeroed(3)?);
+/// queue.parallel_for(4, (&digits, bins.shared()), count)?;
+/// assert_eq!(queue.download(&bins)?, [1, 0, 3]);
+/// # Ok::<(), unisycl::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct AtomicRef<'a, T> {
+    cell: &'a Shared<T>,
+    scope: Scope,
+}
+
+impl<T: AtomicNumber> Shared<T> {
+    /// Gives access that is atomic towards the items in `scope`.
+    #[inline]
+    pub fn atomic(&self, scope: Scope) -> AtomicRef<'_, T> {
+        AtomicRef { cell: self, scope }
+    }
+}
+
+/// Orders the caller's accesses to [`Shared`] memory for the items in `scope`, as
+/// [`std::sync::atomic::fence`] does for threads. A `Relaxed` one does nothing.
+#[inline]
+pub fn atomic_fence(order: Ordering, scope: Scope) {
+    match (order, scope) {
+        (Relaxed, _) => {}
+        (SeqCst, Scope::Device) => __unisycl_fence(true, AtomicScope::Device),
+        (SeqCst, _) => __unisycl_fence(true, AtomicScope::Group),
+        (_, Scope::Device) => __unisycl_fence(false, AtomicScope::Device),
+        _ => __unisycl_fence(false, AtomicScope::Group),
+    }
+}
+
+/// A relaxed access. It is a macro because the compiler needs constants in the call itself.
+macro_rules! relaxed {
+    ($atomic:expr, $operation:ident, $value:expr) => {
+        relaxed!($atomic, $operation, $value, $value)
+    };
+    ($atomic:expr, $operation:ident, $first:expr, $second:expr) => {{
+        let (address, operation) = ($atomic.cell.address(), AtomicOperation::$operation);
+        let [first, second] = [$first.to_word(), $second.to_word()];
+        // SAFETY: the cell holds one aligned word, and is reached only as that.
+        Number::from_word(unsafe {
+            match $atomic.scope {
+                Scope::Device => {
+                    __unisycl_atomic(address, operation, AtomicScope::Device, first, second)
+                }
+                _ => __unisycl_atomic(address, operation, AtomicScope::Group, first, second),
+            }
+        })
+    }};
+}
+
+impl<T: AtomicNumber> AtomicRef<'_, T> {
+    /// Reads the value.
+    ///
+    /// # Panics
+    ///
+    /// If `order` is `Release` or `AcqRel`.
+    #[inline]
+    #[track_caller]
+    pub fn load(self, order: Ordering) -> T {
+        assert!(!matches!(order, Release | AcqRel), "a load cannot release");
+        self.ordered(order, || relaxed!(self, Load, T::zeroed()))
+    }
+
+    /// Writes the value.
+    ///
+    /// # Panics
+    ///
+    /// If `order` is `Acquire` or `AcqRel`.
+    #[inline]
+    #[track_caller]
+    pub fn store(self, value: T, order: Ordering) {
+        assert!(!matches!(order, Acquire | AcqRel), "a store cannot acquire");
+        self.ordered::<T>(order, || relaxed!(self, Store, value));
+    }
+
+    /// Writes the value, and returns the old one.
+    #[inline]
+    pub fn swap(self, value: T, order: Ordering) -> T {
+        self.ordered(order, || relaxed!(self, Swap, value))
+    }
+
+    /// Writes `new` if the value has the bits of `current`. Returns the old value, in `Ok` if it wrote.
+    ///
+    /// # Errors
+    ///
+    /// If the value was not `current`.
+    ///
+    /// # Panics
+    ///
+    /// If `failure` is `Release` or `AcqRel`.
+    #[inline]
+    #[track_caller]
+    pub fn compare_exchange(
+        self,
+        current: T,
+        new: T,
+        success: Ordering,
+        failure: Ordering,
+    ) -> Result<T, T> {
+        let order = match (success, failure) {
+            (_, Release | AcqRel) => panic!("a failed exchange cannot release"),
+            (SeqCst, _) | (_, SeqCst) => SeqCst,
+            (Relaxed, _) => failure,
+            (Release, Acquire) => AcqRel,
+            _ => success,
+        };
+        let old: T = self.ordered(order, || relaxed!(self, CompareExchange, current, new));
+        if old.to_word() == current.to_word() {
+            Ok(old)
+        } else {
+            Err(old)
+        }
+    }
+
+    /// Replaces the value with what `change` makes of it, and returns the old one. `change` runs again
+    /// each time that another item gets in first.
+    #[inline]
+    pub fn update(self, order: Ordering, mut change: impl FnMut(T) -> T) -> T {
+        self.ordered(order, || {
+            let mut old = self.load(Relaxed);
+            while let Err(actual) = self.compare_exchange(old, change(old), Relaxed, Relaxed) {
+                old = actual;
+            }
+            old
+        })
+    }
+
+    /// Adds to the value, and returns the old one. An integer wraps.
+    #[inline]
+    pub fn fetch_add(self, value: T, order: Ordering) -> T {
+        self.ordered(order, || value.add_to(self))
+    }
+
+    /// Subtracts from the value, and returns the old one. An integer wraps.
+    #[inline]
+    pub fn fetch_sub(self, value: T, order: Ordering) -> T {
+        self.fetch_add(value.negated(), order)
+    }
+
+    /// Keeps the lesser value, and returns the old one. For floats, a NaN loses to any number.
+    #[inline]
+    pub fn fetch_min(self, value: T, order: Ordering) -> T {
+        self.ordered(order, || value.min_into(self))
+    }
+
+    /// Keeps the greater value, and returns the old one. For floats, a NaN loses to any number.
+    #[inline]
+    pub fn fetch_max(self, value: T, order: Ordering) -> T {
+        self.ordered(order, || value.max_into(self))
+    }
+
+    #[inline]
+    fn ordered<R>(self, order: Ordering, access: impl FnOnce() -> R) -> R {
+        if matches!(order, Release | AcqRel | SeqCst) {
+            atomic_fence(order, self.scope);
+        }
+        let result = access();
+        if matches!(order, Acquire | AcqRel | SeqCst) {
+            atomic_fence(Acquire, self.scope);
+        }
+        result
+    }
+}
+
+impl<T: AtomicInteger> AtomicRef<'_, T> {
+    /// Bitwise "and". Returns the old value.
+    #[inline]
+    pub fn fetch_and(self, value: T, order: Ordering) -> T {
+        self.ordered(order, || relaxed!(self, And, value))
+    }
+
+    /// Bitwise "or". Returns the old value.
+    #[inline]
+    pub fn fetch_or(self, value: T, order: Ordering) -> T {
+        self.ordered(order, || relaxed!(self, Or, value))
+    }
+
+    /// Bitwise "xor". Returns the old value.
+    #[inline]
+    pub fn fetch_xor(self, value: T, order: Ordering) -> T {
+        self.ordered(order, || relaxed!(self, Xor, value))
+    }
+}
+
+mod sealed {
+    use super::{AtomicRef, AtomicWord, Pod, must_cast};
+
+    /// What differs between the types. The accesses are relaxed, and give the old value.
+    pub trait Number: Pod {
+        type Word: AtomicWord;
+
+        fn negated(self) -> Self;
+        fn add_to(self, atomic: AtomicRef<'_, Self>) -> Self;
+        fn min_into(self, atomic: AtomicRef<'_, Self>) -> Self;
+        fn max_into(self, atomic: AtomicRef<'_, Self>) -> Self;
+
+        #[inline]
+        fn to_word(self) -> Self::Word {
+            must_cast(self)
+        }
+
+        #[inline]
+        fn from_word(word: Self::Word) -> Self {
+            must_cast(word)
+        }
+    }
+}
+
+macro_rules! integers {
+    ($($integer:ty: $word:ty, $min:ident, $max:ident;)*) => {$(
+        impl AtomicNumber for $integer {}
+        impl AtomicInteger for $integer {}
+
+        impl Number for $integer {
+            type Word = $word;
+
+            #[inline]
+            fn negated(self) -> Self {
+                self.wrapping_neg()
+            }
+
+            #[inline]
+            fn add_to(self, atomic: AtomicRef<'_, Self>) -> Self {
+                relaxed!(atomic, Add, self)
+            }
+
+            #[inline]
+            fn min_into(self, atomic: AtomicRef<'_, Self>) -> Self {
+                relaxed!(atomic, $min, self)
+            }
+
+            #[inline]
+            fn max_into(self, atomic: AtomicRef<'_, Self>) -> Self {
+                relaxed!(atomic, $max, self)
+            }
+        }
+    )*};
+}
+
+integers! {
+    i32: u32, MinSigned, MaxSigned;
+    u32: u32, MinUnsigned, MaxUnsigned;
+    i64: u64, MinSigned, MaxSigned;
+    u64: u64, MinUnsigned, MaxUnsigned;
+    isize: u64, MinSigned, MaxSigned;
+    usize: u64, MinUnsigned, MaxUnsigned;
+}
+
+macro_rules! floats {
+    ($($float:ty: $word:ty, $tiny:expr;)*) => {$(
+        impl AtomicNumber for $float {}
+
+        impl Number for $float {
+            type Word = $word;
+
+            #[inline]
+            fn negated(self) -> Self {
+                -self
+            }
+
+            #[inline]
+            fn add_to(self, atomic: AtomicRef<'_, Self>) -> Self {
+                if self.abs() < $tiny {
+                    change_float(atomic, |old| old + self)
+                } else {
+                    relaxed!(atomic, AddFloat, self)
+                }
+            }
+
+            #[inline]
+            fn min_into(self, atomic: AtomicRef<'_, Self>) -> Self {
+                change_float(atomic, |old| old.min(self))
+            }
+
+            #[inline]
+            fn max_into(self, atomic: AtomicRef<'_, Self>) -> Self {
+                change_float(atomic, |old| old.max(self))
+            }
+        }
+    )*};
+}
+
+// A GPU's atomic addition of `f32`s flushes subnormals to zero. From 2^-100 up that cannot show: a
+// subnormal is less than half of the addend's last place, and no sum but zero is as small as one.
+floats! {
+    f32: u32, f32::from_bits((127 - 100) << 23);
+    f64: u64, 0.0;
+}
+
+/// A relaxed [`AtomicRef::update`] that writes nothing if nothing would change, which is the usual
+/// case for a minimum or a maximum, and spares it the contention.
+#[inline]
+fn change_float<T: AtomicNumber>(atomic: AtomicRef<'_, T>, change: impl Fn(T) -> T) -> T {
+    let mut old = atomic.load(Relaxed);
+    loop {
+        let new = change(old);
+        if new.to_word() == old.to_word() {
+            return old;
+        }
+        match atomic.compare_exchange(old, new, Relaxed, Relaxed) {
+            Ok(_) => return old,
+            Err(actual) => old = actual,
+        }
+    }
+}

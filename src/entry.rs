@@ -1,0 +1,158 @@
+//! The code that runs a launch's items, on every device, and the constant that describes it.
+
+use std::any::TypeId;
+use std::ops::Range;
+
+use unisycl_abi::descriptor::{Argument, Descriptor, MAX_BINDINGS, Passing, Schedule};
+use unisycl_abi::launch::{
+    MAX_COLLECTIVE_BYTES, MAX_STATIC_LOCAL_BYTES, RawBuffer, RawItem, delinearize,
+};
+
+use crate::argument::assume_valid;
+use crate::kind::{Kind, next};
+use crate::range::sealed::FromRaw;
+use crate::range::{linearize, volume};
+use crate::reduction::__unisycl_reduce;
+use crate::{KernelToken, LaunchRange};
+
+/// A launch's block of values.
+pub(crate) struct Values<F, K: Kind> {
+    pub(crate) kernel: F,
+    pub(crate) arguments: K::Stored,
+}
+
+pub(crate) const fn describe<F, K, R, T>() -> Descriptor
+where
+    F: for<'k> Fn(R::Item, K::View<'k>) -> T + 'static,
+    K: Kind,
+    R: LaunchRange,
+    T: KernelToken,
+{
+    let reduces = K::PARTIAL_SIZE != 0;
+    Descriptor {
+        entry: __unisycl_entry::<F, K, R, T>,
+        launch_type: TypeId::of::<(F, K, R)>(),
+        token_hash: T::HASH.0,
+        dimensions: R::DIMENSIONS as u64,
+        schedule: if R::HAS_GROUPS || reduces {
+            Schedule::Groups
+        } else {
+            Schedule::Items
+        },
+        values_size: size_of::<Values<F, K>>() as u64,
+        values_align: align_of::<Values<F, K>>() as u64,
+        arguments: describe_arguments(K::DESCRIPTIONS, reduces),
+    }
+}
+
+const fn describe_arguments(given: &[Argument], reduces: bool) -> [Argument; MAX_BINDINGS] {
+    let mut arguments = [Argument::ABSENT; MAX_BINDINGS];
+    let (mut index, mut static_bytes) = (0, 0);
+    while index < given.len() {
+        let mut argument = given[index];
+        assert!(
+            !argument.passing.is_local() || argument.align <= MAX_COLLECTIVE_BYTES as u64,
+            "local memory can be aligned to at most 256 bytes"
+        );
+        // What a kernel cannot declare gets its place at the launch, as a slice of one element.
+        if let Passing::Local = argument.passing {
+            let size = argument.size.next_multiple_of(argument.start_align);
+            if static_bytes + size <= MAX_STATIC_LOCAL_BYTES {
+                static_bytes += size;
+            } else {
+                argument.passing = Passing::LocalSlice;
+            }
+        }
+        arguments[index] = argument;
+        index += 1;
+    }
+    if reduces {
+        arguments[index] = Argument::whole::<u8>(Passing::Shared);
+    }
+    arguments
+}
+
+/// Runs one item, on any device. In a reduction over a plain range, it runs a share of the items.
+///
+/// # Safety
+///
+/// `buffers` and `values` must be those of a launch of these types, which has passed the runtime's
+/// checks. Each of its items may be run once.
+#[inline]
+unsafe fn __unisycl_entry<F, K, R, T>(
+    item: &mut RawItem,
+    mut buffers: *const RawBuffer,
+    values: *const u8,
+) where
+    F: for<'k> Fn(R::Item, K::View<'k>) -> T,
+    K: Kind,
+    R: LaunchRange,
+{
+    // SAFETY: the caller vouches for both pointers, and for the item. No two threads' shares overlap.
+    // The partial results are the buffer after the kernel's.
+    unsafe {
+        let values: &Values<F, K> = assume_valid(values.cast());
+        let mut state = K::start(&values.arguments, &mut buffers);
+        if const { K::PARTIAL_SIZE == 0 } {
+            (values.kernel)(R::Item::from_raw(item), K::view(&mut state, item));
+            return;
+        }
+        // A launch of no items still has one group, to store the identities.
+        let items = volume(item.range);
+        let (Range { mut start, end }, stride) = match const { R::HAS_GROUPS } {
+            true => (0..items.min(1), 1),
+            false => share_of_items(item, items),
+        };
+        while start < end {
+            if const { !R::HAS_GROUPS && R::DIMENSIONS == 1 } {
+                item.id[0] = start;
+            } else if const { !R::HAS_GROUPS } {
+                item.id = delinearize(start, item.range);
+            }
+            (values.kernel)(R::Item::from_raw(item), K::view(&mut state, item));
+            start = start.saturating_add(stride);
+        }
+        __unisycl_reduce::<K>(&state, item, next(&mut buffers));
+    }
+}
+
+/// The linear ids that one thread runs, as a range and a stride. A group takes consecutive ones, which
+/// suits a CPU's caches, and deals them out in turn, so that a GPU's accesses coalesce.
+#[inline]
+fn share_of_items(thread: &RawItem, items: usize) -> (Range<usize>, usize) {
+    let (shape, groups) = (thread.groups.shape, thread.groups.count[0]);
+    let share = items
+        .div_ceil(groups * volume(shape))
+        .saturating_mul(volume(shape));
+    let first = share.saturating_mul(thread.group[0]);
+    let start = first.saturating_add(linearize(thread.local_id, shape));
+    (start..first.saturating_add(share).min(items), volume(shape))
+}
+
+/// Runs the items with these linear ids of a plain range, and keeps `item` on the one that is running.
+///
+/// # Safety
+///
+/// As for [`__unisycl_entry`].
+pub(crate) unsafe fn run_on_host<F, K, R, T>(
+    linear_ids: Range<usize>,
+    item: &mut RawItem,
+    buffers: *const RawBuffer,
+    values: *const u8,
+) where
+    F: for<'k> Fn(R::Item, K::View<'k>) -> T,
+    K: Kind,
+    R: LaunchRange,
+{
+    let mut next = linear_ids.start;
+    while next < linear_ids.end {
+        let [first, y, z] = delinearize(next, item.range);
+        let count = (item.range[0] - first).min(linear_ids.end - next);
+        for x in first..first + count {
+            item.id = [x, y, z];
+            // SAFETY: passed on from the caller.
+            unsafe { __unisycl_entry::<F, K, R, T>(item, buffers, values) };
+        }
+        next += count;
+    }
+}

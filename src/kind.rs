@@ -1,0 +1,272 @@
+//! How an argument reaches an item.
+//!
+//! An argument borrows from the host, but the launch outlives the borrow. So each has a `'static`
+//! kind, which says what is stored for the device and how an item views it. The outliner takes a
+//! kind's last type argument for the data that crosses to the device.
+//!
+//! This is where `&mut` references to a buffer's elements are made, and each is sound for one reason:
+//! the element follows from the item's id alone, which no code in the kernel can change.
+
+use std::marker::PhantomData;
+use std::ptr::{slice_from_raw_parts, slice_from_raw_parts_mut};
+
+use unisycl_abi::descriptor::{Argument, Passing};
+use unisycl_abi::launch::{RawBuffer, RawItem};
+
+use crate::argument::{assume_valid, assume_valid_mut};
+use crate::range::{from_axes, linearize};
+use crate::reduction::Partials;
+use crate::view::StoredShape;
+use crate::{Shared, View};
+
+/// The kind of an argument, or a tuple of those.
+pub trait Kind: 'static {
+    /// What goes into the launch's block of values.
+    type Stored: Copy;
+    /// What a thread keeps from one item to the next.
+    type State;
+    /// What the kernel gets.
+    type View<'k>;
+
+    const DESCRIPTIONS: &'static [Argument];
+    /// At least the bytes of partial results that a group needs. It is 0 if there is no reduction.
+    const PARTIAL_SIZE: usize = 0;
+
+    /// Takes this kind's buffers from the front of `buffers`.
+    ///
+    /// # Safety
+    ///
+    /// They must be those of an argument of this kind.
+    unsafe fn start(stored: &Self::Stored, buffers: &mut *const RawBuffer) -> Self::State;
+
+    /// # Safety
+    ///
+    /// The launch must have passed the runtime's checks, and its buffers must stay valid for `'k`.
+    /// `item` must be one of its items, which no other view has.
+    unsafe fn view<'k>(state: &'k mut Self::State, item: &RawItem) -> Self::View<'k>;
+
+    /// Takes one step of each reduction.
+    ///
+    /// # Safety
+    ///
+    /// `partials` must be the launch's, and must not have been used by this step.
+    #[inline]
+    unsafe fn reduce(_: &Self::State, _partials: &mut Partials) {}
+}
+
+/// # Safety
+///
+/// There must be a buffer left.
+#[inline]
+pub(crate) unsafe fn next(buffers: &mut *const RawBuffer) -> RawBuffer {
+    // SAFETY: the caller says so.
+    unsafe { *std::mem::replace(buffers, buffers.add(1)) }
+}
+
+pub struct ByValue<T>(PhantomData<T>);
+
+impl<T: Copy + 'static> Kind for ByValue<T> {
+    type Stored = T;
+    type State = *const T;
+    type View<'k> = T;
+
+    const DESCRIPTIONS: &'static [Argument] = &[Argument::of::<T>(Passing::Value)];
+
+    #[inline]
+    unsafe fn start(stored: &T, _: &mut *const RawBuffer) -> *const T {
+        stored
+    }
+
+    #[inline]
+    unsafe fn view(stored: &mut *const T, _: &RawItem) -> T {
+        // SAFETY: the block of values lasts as long as the buffers do.
+        unsafe { *assume_valid(*stored) }
+    }
+}
+
+/// Defines a kind that has one buffer. `WHOLE` says whether that starts where its allocation does.
+macro_rules! buffer_kind {
+    (
+        $(#[$doc:meta])*
+        $name:ident<T $(, const $parameter:ident: $ty:ty)?>($stored:ty): $description:expr,
+        |$start:pat_param, $len:pat_param, $extra:pat_param, $item:pat_param| -> $view:ty $body:block
+    ) => {
+        $(#[$doc])*
+        pub struct $name<T $(, const $parameter: $ty)?>(PhantomData<T>);
+
+        impl<T: 'static $(, const $parameter: $ty)?> Kind for $name<T $(, $parameter)?> {
+            type Stored = $stored;
+            type State = (RawBuffer, *const $stored);
+            type View<'k> = $view;
+
+            const DESCRIPTIONS: &'static [Argument] = &[$description];
+
+            #[inline]
+            unsafe fn start(stored: &$stored, buffers: &mut *const RawBuffer) -> Self::State {
+                // SAFETY: the argument has a buffer.
+                (unsafe { next(buffers) }, stored)
+            }
+
+            #[inline]
+            unsafe fn view<'k>(state: &'k mut Self::State, $item: &RawItem) -> Self::View<'k> {
+                let ($start, $len) = (state.0.start.cast::<T>(), state.0.len);
+                // SAFETY: the block of values lasts as long as the buffers do.
+                let $extra = unsafe { assume_valid(state.1) };
+                $body
+            }
+        }
+    };
+}
+
+const fn describe<T>(passing: Passing, is_whole: bool) -> Argument {
+    if is_whole {
+        Argument::whole::<T>(passing)
+    } else {
+        Argument::of::<T>(passing)
+    }
+}
+
+buffer_kind! {
+    Read<T, const WHOLE: bool>(()): describe::<T>(Passing::Read, WHOLE),
+    |start, len, (), _| -> &'k [T] {
+        // SAFETY: nothing writes the buffer during the launch.
+        unsafe { assume_valid(slice_from_raw_parts(start, len)) }
+    }
+}
+
+buffer_kind! {
+    ReadView<T, const D: usize>(StoredShape<D>): Argument::of::<T>(Passing::Read),
+    |start, _, shape, _| -> View<'k, T, D> {
+        // SAFETY: the buffer has that shape, and nothing writes it during the launch.
+        unsafe { View::new(start, shape.widen()) }
+    }
+}
+
+buffer_kind! {
+    OwnElement<T, const WHOLE: bool>(()): describe::<T>(Passing::OwnElement, WHOLE),
+    |start, _, (), item| -> &'k mut T {
+        // SAFETY: the buffer has one element for each item.
+        unsafe { assume_valid_mut(start.wrapping_add(linearize(item.id, item.range))) }
+    }
+}
+
+buffer_kind! {
+    /// The range has one dimension.
+    OwnElementIfAny<T>(()): Argument::of::<T>(Passing::Partitioned),
+    |start, len, (), item| -> Option<&'k mut T> {
+        // SAFETY: the element is in the buffer, and no other item has this id.
+        (item.id[0] < len).then(|| unsafe { assume_valid_mut(start.add(item.id[0])) })
+    }
+}
+
+buffer_kind! {
+    /// The range has `D` dimensions.
+    OwnViewElement<T, const D: usize>(StoredShape<D>): Argument::of::<T>(Passing::Partitioned),
+    |start, _, shape, item| -> Option<&'k mut T> {
+        let position = shape.widen().position(from_axes(item.id))?;
+        // SAFETY: the element is in the buffer, and no other item has these indices.
+        Some(unsafe { assume_valid_mut(start.add(position)) })
+    }
+}
+
+buffer_kind! {
+    OwnChunk<T>(usize): Argument::of::<T>(Passing::Partitioned),
+    |start, len, &chunk_len, item| -> &'k mut [T] {
+        let first = linearize(item.id, item.range).saturating_mul(chunk_len).min(len);
+        let len = chunk_len.min(len.wrapping_sub(first));
+        // SAFETY: the chunk is in the buffer, and every item has the same `chunk_len`.
+        unsafe { assume_valid_mut(slice_from_raw_parts_mut(start.add(first), len)) }
+    }
+}
+
+buffer_kind! {
+    GroupSlot<T>(()): Argument::of::<T>(Passing::Partitioned),
+    |start, _, (), item| -> Option<&'k mut T> {
+        let is_leader = linearize(item.local_id, item.groups.shape) == 0;
+        let group = linearize(item.group, item.groups.count);
+        // SAFETY: the buffer has one element for each group, and a group has one leader.
+        is_leader.then(|| unsafe { assume_valid_mut(start.add(group)) })
+    }
+}
+
+buffer_kind! {
+    SharedSlice<T>(()): Argument::of::<T>(Passing::Shared),
+    |start, len, (), _| -> &'k [Shared<T>] {
+        // SAFETY: the launch reaches the buffer only as `Shared`s, which have the layout of `T`.
+        unsafe { assume_valid(slice_from_raw_parts(start.cast(), len)) }
+    }
+}
+
+buffer_kind! {
+    SharedView<T, const D: usize>(StoredShape<D>): Argument::of::<T>(Passing::Shared),
+    |start, _, shape, _| -> View<'k, Shared<T>, D> {
+        // SAFETY: as for a slice, and the buffer has that shape.
+        unsafe { View::new(start.cast(), shape.widen()) }
+    }
+}
+
+buffer_kind! {
+    StaticLocal<T>(()): Argument::whole::<T>(Passing::Local),
+    |start, _, (), _| -> &'k Shared<T> {
+        // SAFETY: as for a shared buffer. `T` is `Pod`, so whatever the memory holds is valid.
+        unsafe { assume_valid(start.cast()) }
+    }
+}
+
+buffer_kind! {
+    DynamicLocal<T>(()): Argument::whole::<T>(Passing::LocalSlice),
+    |start, len, (), _| -> &'k [Shared<T>] {
+        // SAFETY: as for one value.
+        unsafe { assume_valid(slice_from_raw_parts(start.cast(), len)) }
+    }
+}
+
+/// Calls `$one` with every prefix of a list of 12 type names, each with two names for values.
+macro_rules! for_each_tuple {
+    ($one:ident) => {
+        for_each_tuple!($one: A a aa B b bb C c cc D d dd E e ee F f ff
+            G g gg H h hh I i ii J j jj K k kk L l ll);
+    };
+    ($one:ident:) => {
+        $one!();
+    };
+    ($one:ident: $ty:ident $first:ident $second:ident $($rest:ident)*) => {
+        $one!($ty $first $second $($rest)*);
+        for_each_tuple!($one: $($rest)*);
+    };
+}
+pub(crate) use for_each_tuple;
+
+macro_rules! tuple_kind {
+    ($($ty:ident $stored:ident $state:ident)*) => {
+        #[allow(unused, clippy::unused_unit, reason = "the empty tuple uses nothing")]
+        impl<$($ty: Kind),*> Kind for ($($ty,)*) {
+            type Stored = ($($ty::Stored,)*);
+            type State = ($($ty::State,)*);
+            type View<'k> = ($($ty::View<'k>,)*);
+
+            const DESCRIPTIONS: &'static [Argument] = &[$($ty::DESCRIPTIONS[0]),*];
+            const PARTIAL_SIZE: usize = 0 $(+ $ty::PARTIAL_SIZE)*;
+
+            #[inline]
+            unsafe fn start(($($stored,)*): &Self::Stored, buffers: &mut *const RawBuffer) -> Self::State {
+                // SAFETY: the elements take their buffers in the order in which they gave them.
+                ($(unsafe { $ty::start($stored, buffers) },)*)
+            }
+
+            #[inline]
+            unsafe fn view<'k>(($($state,)*): &'k mut Self::State, item: &RawItem) -> Self::View<'k> {
+                // SAFETY: the contract is the same.
+                ($(unsafe { $ty::view($state, item) },)*)
+            }
+
+            #[inline]
+            unsafe fn reduce(($($state,)*): &Self::State, partials: &mut Partials) {
+                // SAFETY: the contract is the same.
+                $(unsafe { $ty::reduce($state, partials) };)*
+            }
+        }
+    };
+}
+
+for_each_tuple!(tuple_kind);

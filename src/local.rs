@@ -1,0 +1,85 @@
+//! Local memory, as a launch asks for it.
+
+use std::marker::PhantomData;
+
+use bytemuck::Pod;
+use unisycl_runtime::Binding;
+
+use crate::Argument;
+use crate::argument::Bindings;
+use crate::argument::sealed::Sealed;
+use crate::kind::{DynamicLocal, StaticLocal};
+
+/// An argument that gives each work-group fast memory of its own: shared memory, on a GPU.
+///
+/// The kernel gets a [`&Shared<T>`](crate::Shared), where `T` is usually an array. It starts with an
+/// unspecified value, which is why `T` is [`Pod`]. The launch fails unless its range is an
+/// [`NdRange`](crate::NdRange), and the device has that much local memory.
+///
+/// ```
+/// use unisycl::prelude::*;
+///
+/// #[sycl_kernel(work_group_size = 4)]
+/// fn reverse(item: NdItem, tile: &Shared<[u32; 4]>, x: &mut u32) {
+///     tile[item.local_id()].set(*x);
+///     item.barrier();
+///     *x = tile[3 - item.local_id()].get();
+/// }
+///
+/// let queue = Queue::new(&Device::select()?)?;
+/// let mut x = queue.upload(&[1, 2, 3, 4, 5, 6, 7, 8])?;
+/// queue.parallel_for(NdRange::new(8, 4), (Local::new(), &mut x), reverse)?;
+/// assert_eq!(queue.download(&x)?, [4, 3, 2, 1, 8, 7, 6, 5]);
+/// # Ok::<(), unisycl::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Local<T>(PhantomData<T>);
+
+/// The same as [`Local`], for a number of elements that the launch chooses. The kernel gets a
+/// [`&[Shared<T>]`](crate::Shared).
+#[derive(Clone, Copy, Debug)]
+pub struct LocalSlice<T> {
+    len: usize,
+    element: PhantomData<T>,
+}
+
+impl<T: Pod> Local<T> {
+    /// Asks for one `T` for each work-group.
+    pub fn new() -> Self {
+        Self(PhantomData)
+    }
+}
+
+impl<T: Pod> Default for Local<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<T: Pod> LocalSlice<T> {
+    /// Asks for `len` elements for each work-group.
+    pub fn new(len: usize) -> Self {
+        Self {
+            len,
+            element: PhantomData,
+        }
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Pod> Argument for Local<T> {
+    type Kind = StaticLocal<T>;
+
+    fn split(&self, bindings: &mut Bindings<'_>, _: Sealed) {
+        bindings.push(Binding::Local { len: 1 });
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Pod> Argument for LocalSlice<T> {
+    type Kind = DynamicLocal<T>;
+
+    fn split(&self, bindings: &mut Bindings<'_>, _: Sealed) {
+        bindings.push(Binding::Local { len: self.len });
+    }
+}

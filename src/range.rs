@@ -1,0 +1,184 @@
+//! The indices that a launch covers.
+
+use unisycl_abi::launch::RawItem;
+
+use crate::{Item, NdItem};
+
+/// The indices that a launch covers: `n`, `[rows, columns]`, `[planes, rows, columns]`, or an
+/// [`NdRange`] of those.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not the range of a launch",
+    note = "use a `usize`, a `[usize; 2]`, a `[usize; 3]` or an `NdRange`"
+)]
+pub trait LaunchRange: sealed::Axes {
+    /// What the kernel takes first.
+    type Item: sealed::FromRaw;
+}
+
+/// `D` lengths: a `usize`, a `[usize; 2]` or a `[usize; 3]`.
+pub trait Extent<const D: usize>: sealed::Lengths<D> {}
+
+/// A range that is divided into work-groups of one shape. Its kernel takes an [`NdItem`].
+///
+/// On every device, a group has at most 1024 items, and at most 64 planes. Each length of the range is
+/// below 2<sup>31</sup>, and only the last may have more than 65,535 groups. A launch past one of
+/// these limits fails, and names it.
+///
+/// ```
+/// use unisycl::prelude::*;
+///
+/// #[sycl_kernel]
+/// fn number_groups(item: NdItem, out: Option<&mut usize>) {
+///     if let Some(out) = out {
+///         *out = item.group_id();
+///     }
+/// }
+///
+/// let queue = Queue::new(&Device::select()?)?;
+/// let mut out = queue.zeroed(5)?;
+/// queue.parallel_for(NdRange::padded(5, 2), (out.per_item(),), number_groups)?;
+/// assert_eq!(queue.download(&out)?, [0, 0, 1, 1, 2]);
+/// # Ok::<(), unisycl::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct NdRange<const D: usize = 1> {
+    global: [usize; D],
+    local: [usize; D],
+}
+
+impl<const D: usize> NdRange<D> {
+    /// `global` items in groups of `local`. The launch fails unless each length of `global` is a
+    /// multiple of that of `local`.
+    pub fn new<E: Extent<D>>(global: E, local: E) -> Self {
+        Self {
+            global: global.lengths(),
+            local: local.lengths(),
+        }
+    }
+
+    /// The same, with each length of `global` rounded up to such a multiple.
+    pub fn padded<E: Extent<D>>(global: E, local: E) -> Self {
+        let mut range = Self::new(global, local);
+        for (global, local) in range.global.iter_mut().zip(range.local) {
+            // If it cannot be rounded, the launch says what is wrong.
+            *global = global.checked_next_multiple_of(local).unwrap_or(*global);
+        }
+        range
+    }
+
+    /// The number of groups, or `usize::MAX` if that is less.
+    pub fn group_count(&self) -> usize {
+        (self.global.iter().zip(self.local))
+            .map(|(global, local)| global.checked_div(local).unwrap_or(0))
+            .fold(1, usize::saturating_mul)
+    }
+}
+
+pub(crate) mod sealed {
+    use super::RawItem;
+
+    pub trait Lengths<const D: usize> {
+        fn lengths(self) -> [usize; D];
+    }
+
+    /// Lengths here have the fastest axis first.
+    pub trait Axes: 'static {
+        const DIMENSIONS: usize;
+        const HAS_GROUPS: bool;
+
+        fn axes(&self) -> [usize; 3];
+        fn group_shape(&self) -> Option<[usize; 3]>;
+    }
+
+    pub trait FromRaw: Sized {
+        fn from_raw(raw: &RawItem) -> Self;
+    }
+}
+
+/// Puts the fastest axis first, and gives the missing ones length 1.
+pub(crate) fn to_axes<const D: usize>(lengths: [usize; D]) -> [usize; 3] {
+    std::array::from_fn(|axis| if axis < D { lengths[D - 1 - axis] } else { 1 })
+}
+
+/// The first `D` axes, in the order in which users write them.
+#[inline]
+pub(crate) fn from_axes<const D: usize>(axes: [usize; 3]) -> [usize; D] {
+    let mut indices = [axes[0]; D];
+    if const { D > 1 } {
+        indices[0] = axes[const { D - 1 }];
+    }
+    if const { D > 2 } {
+        indices[const { D / 2 }] = axes[1];
+    }
+    indices
+}
+
+/// The position of `index` when a box is laid out in row-major order. Its size fits a `usize`, so
+/// nothing wraps, and saying so leaves no checks in a dev build.
+#[inline]
+pub(crate) fn linearize([x, y, z]: [usize; 3], [width, height, _]: [usize; 3]) -> usize {
+    (z.wrapping_mul(height).wrapping_add(y))
+        .wrapping_mul(width)
+        .wrapping_add(x)
+}
+
+/// The number of points in such a box.
+#[inline]
+pub(crate) fn volume([width, height, depth]: [usize; 3]) -> usize {
+    width.wrapping_mul(height).wrapping_mul(depth)
+}
+
+macro_rules! extents {
+    ($($extent:ty: $dimensions:literal, $value:pat => $lengths:expr;)*) => {$(
+        impl Extent<$dimensions> for $extent {}
+
+        impl sealed::Lengths<$dimensions> for $extent {
+            fn lengths(self) -> [usize; $dimensions] {
+                let $value = self;
+                $lengths
+            }
+        }
+
+        impl LaunchRange for $extent {
+            type Item = Item<$dimensions>;
+        }
+
+        impl sealed::Axes for $extent {
+            const DIMENSIONS: usize = $dimensions;
+            const HAS_GROUPS: bool = false;
+
+            fn axes(&self) -> [usize; 3] {
+                to_axes(sealed::Lengths::lengths(*self))
+            }
+
+            fn group_shape(&self) -> Option<[usize; 3]> {
+                None
+            }
+        }
+    )*};
+}
+
+extents! {
+    usize: 1, len => [len];
+    [usize; 2]: 2, lengths => lengths;
+    [usize; 3]: 3, lengths => lengths;
+}
+
+#[diagnostic::do_not_recommend]
+impl<const D: usize> LaunchRange for NdRange<D> {
+    type Item = NdItem<D>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<const D: usize> sealed::Axes for NdRange<D> {
+    const DIMENSIONS: usize = D;
+    const HAS_GROUPS: bool = true;
+
+    fn axes(&self) -> [usize; 3] {
+        to_axes(self.global)
+    }
+
+    fn group_shape(&self) -> Option<[usize; 3]> {
+        Some(to_axes(self.local))
+    }
+}

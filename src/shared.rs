@@ -1,0 +1,113 @@
+//! Memory that several items may read and write.
+
+use std::cell::UnsafeCell;
+use std::fmt;
+use std::ops::Deref;
+
+use bytemuck::Pod;
+
+use crate::argument::assume_valid;
+use crate::intrinsics::{__unisycl_racy_load, __unisycl_racy_store, Word};
+
+/// An element of [local memory](crate::Local) or of a [shared buffer](crate::Buffer::shared): a
+/// [`Cell`](std::cell::Cell) that other items can reach too.
+///
+/// A [barrier](crate::Group::barrier) makes one item's [`set`](Self::set) visible to another's
+/// [`get`](Self::get). Without one they race, and `get` gives an unspecified value, which is never
+/// undefined behaviour. For an update that must not be lost, use [`atomic`](Self::atomic).
+///
+/// A shared array dereferences to an array of shared elements, so `tile[row][column].get()` reads one.
+///
+/// ```
+/// use unisycl::prelude::*;
+///
+/// #[sycl_kernel]
+/// fn scatter(item: Item, places: &[usize], out: &[Shared<u32>]) {
+///     out[places[item.id()]].set(item.id() as u32);
+/// }
+///
+/// let queue = Queue::new(&Device::select()?)?;
+/// let (places, mut out) = (queue.upload(&[2, 0, 1])?, queue.zeroed(3)?);
+/// queue.parallel_for(3, (&places, out.shared()), scatter)?;
+/// assert_eq!(queue.download(&out)?, [1, 2, 0]);
+/// # Ok::<(), unisycl::Error>(())
+/// ```
+#[repr(transparent)]
+pub struct Shared<T>(UnsafeCell<T>);
+
+// A value moves in words of its alignment. An array has its elements' alignment, and an atomic type is
+// one word, so two accesses that overlap always have one size, as Rust's atomics demand.
+impl<T: Pod> Shared<T> {
+    /// Reads the value.
+    #[inline]
+    pub fn get(&self) -> T {
+        match const { align_of::<T>() } {
+            1 => self.read::<u8>(),
+            2 => self.read::<u16>(),
+            4 => self.read::<u32>(),
+            _ => self.read::<u64>(),
+        }
+    }
+
+    /// Writes the value.
+    #[inline]
+    pub fn set(&self, value: T) {
+        match const { align_of::<T>() } {
+            1 => self.write::<u8>(value),
+            2 => self.write::<u16>(value),
+            4 => self.write::<u32>(value),
+            _ => self.write::<u64>(value),
+        }
+    }
+
+    /// Reads the value, and writes what `change` makes of it. The two steps are not one atomic one.
+    #[inline]
+    pub fn update(&self, change: impl FnOnce(T) -> T) {
+        self.set(change(self.get()));
+    }
+
+    #[inline]
+    pub(crate) fn address<W>(&self) -> *mut W {
+        self.0.get().cast()
+    }
+
+    #[inline]
+    fn read<W: Word>(&self) -> T {
+        let mut value = T::zeroed();
+        let (from, to) = (self.address::<W>(), (&raw mut value).cast::<W>());
+        let mut word = 0;
+        while word < const { size_of::<T>() / size_of::<W>() } {
+            // SAFETY: both places hold that many aligned words, and any words are a valid `Pod`.
+            unsafe { to.add(word).write(__unisycl_racy_load(from.add(word))) };
+            word += 1;
+        }
+        value
+    }
+
+    #[inline]
+    fn write<W: Word>(&self, value: T) {
+        let (from, to) = ((&raw const value).cast::<W>(), self.address::<W>());
+        let mut word = 0;
+        while word < const { size_of::<T>() / size_of::<W>() } {
+            // SAFETY: both places hold that many aligned words, and a `Pod` has no padding.
+            unsafe { __unisycl_racy_store(to.add(word), from.add(word).read()) };
+            word += 1;
+        }
+    }
+}
+
+impl<T, const N: usize> Deref for Shared<[T; N]> {
+    type Target = [Shared<T>; N];
+
+    #[inline]
+    fn deref(&self) -> &[Shared<T>; N] {
+        // SAFETY: the two types have one layout, and allow the same accesses.
+        unsafe { assume_valid(self.0.get().cast_const().cast()) }
+    }
+}
+
+impl<T> fmt::Debug for Shared<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Shared").finish_non_exhaustive()
+    }
+}
