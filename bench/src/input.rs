@@ -1,0 +1,27 @@
+//! The inputs, which are the peers' bit for bit. `buffer` is an input's place among its kernel's buffers.
+
+use std::ops::Range;
+
+/// MurmurHash3's finaliser, over a sequence that each buffer starts elsewhere in.
+pub(crate) fn hash(index: usize, buffer: u32) -> u32 {
+    let seed = (index as u32).wrapping_add(0x9e37_79b9u32.wrapping_mul(buffer + 1));
+    let mixed = (seed ^ seed >> 16).wrapping_mul(0x85eb_ca6b);
+    let mixed = (mixed ^ mixed >> 13).wrapping_mul(0xc2b2_ae35);
+    mixed ^ mixed >> 16
+}
+
+/// A number in `0.0..1.0` that an `f32` holds exactly.
+pub(crate) fn uniform(index: usize, buffer: u32) -> f64 {
+    f64::from(hash(index, buffer) >> 8) / f64::from(1 << 24)
+}
+
+pub(crate) fn floats_in(range: Range<f64>, len: usize, buffer: u32) -> Vec<f32> {
+    let scale = |unit: f64| (range.start + (range.end - range.start) * unit) as f32;
+    (0..len)
+        .map(|index| scale(uniform(index, buffer)))
+        .collect()
+}
+
+pub(crate) fn floats(len: usize, buffer: u32) -> Vec<f32> {
+    floats_in(0.0..1.0, len, buffer)
+}

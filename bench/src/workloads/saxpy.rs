@@ -1,0 +1,42 @@
+//! `y = 2.5 x + y`
+
+use unisycl::Result;
+use unisycl::prelude::*;
+
+use crate::input::{floats, uniform};
+use crate::workload::{Problem, is_off};
+
+const ALPHA: f32 = 2.5;
+
+#[sycl_kernel(fp_contract)]
+fn saxpy(item: Item, alpha: f32, x: &[f32], y: &mut f32) {
+    *y += alpha * x[item.id()];
+}
+
+pub(super) struct Data {
+    x: Buffer<f32>,
+    y: Buffer<f32>,
+}
+
+impl Data {
+    pub(super) fn new(queue: &Queue, n: usize) -> Result<Self> {
+        Ok(Self {
+            x: queue.upload(&floats(n, 0))?,
+            y: queue.upload(&floats(n, 1))?,
+        })
+    }
+}
+
+impl Problem for Data {
+    fn launch(&mut self, queue: &Queue) -> Result<Event> {
+        queue.parallel_for(self.x.len(), (ALPHA, &self.x, &mut self.y), saxpy)
+    }
+
+    fn errors(&self, queue: &Queue) -> Result<usize> {
+        let y = queue.download(&self.y)?;
+        let want = |i| f64::from(ALPHA) * uniform(i, 0) + uniform(i, 1);
+        Ok((0..y.len())
+            .filter(|&i| is_off(y[i], want(i), 1e-6))
+            .count())
+    }
+}
