@@ -67,6 +67,8 @@ pub struct Value<T>(pub T);
 pub(crate) mod sealed {
     #[derive(Clone, Copy)]
     pub struct Sealed;
+
+    pub trait Never {}
 }
 
 #[diagnostic::do_not_recommend]
@@ -78,6 +80,19 @@ impl<T: Pod + Send + Sync> Argument for T {
     }
 }
 
+/// This fits no type. With the impl for `Pod` as its only candidate, rustc would take a wrong argument
+/// for a value, and add an error about the kernel's parameters.
+#[doc(hidden)]
+#[diagnostic::do_not_recommend]
+impl<T> Argument for T
+where
+    Value<T>: sealed::Never,
+{
+    type Kind = ByValue<()>;
+
+    fn split(&self, _: &mut Bindings<'_>, _: Sealed) {}
+}
+
 #[diagnostic::do_not_recommend]
 impl<T: Copy + Send + Sync + 'static> Argument for Value<T> {
     type Kind = ByValue<T>;
@@ -87,7 +102,6 @@ impl<T: Copy + Send + Sync + 'static> Argument for Value<T> {
     }
 }
 
-#[diagnostic::do_not_recommend]
 impl<T: Copy + Send + Sync + 'static> Argument for &Buffer<T> {
     type Kind = Read<T, true>;
 
@@ -96,7 +110,6 @@ impl<T: Copy + Send + Sync + 'static> Argument for &Buffer<T> {
     }
 }
 
-#[diagnostic::do_not_recommend]
 impl<T: Copy + Send + Sync + 'static> Argument for &mut Buffer<T> {
     type Kind = OwnElement<T, true>;
 

@@ -45,7 +45,7 @@ impl Queue {
         R: LaunchRange,
         A: Arguments,
         // rustc words the errors for two of these bounds itself, but quotes their lines.
-        F: for<'k> Fn(R::Item, View<'k, A>) -> T, // a `#[sycl_kernel]` that takes these arguments
+        F: for<'k> Fn(R::Item, View<'k, A>) -> T, // put `#[sycl_kernel]` on it, and fit it to the arguments
         F: KernelCaptures,
         F: 'static, // capture no reference: pass a `&Buffer` among the arguments
         T: KernelToken,

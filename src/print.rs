@@ -19,17 +19,20 @@ pub trait Line: Copy + Send + Sync {}
 impl<L: Copy + Send + Sync> Line for L {}
 
 /// Prints what `line` writes.
+///
+/// `K` is a closure that captures nothing, and stands for `L`. So a line that holds a reference gets
+/// as far as the outliner, which refuses it with a better error than rustc has for a lifetime.
 #[inline]
-pub fn print<const HASH: u64, L>(line: L)
+pub fn print<const HASH: u64, K: 'static, L>(_: K, line: L)
 where
-    L: Fn(&mut dyn fmt::Write) -> fmt::Result + Line + 'static,
+    L: Fn(&mut dyn fmt::Write) -> fmt::Result + Line,
 {
     __unisycl_prints::<L>();
     if __unisycl_is_outlined() {
         // SAFETY: the launch of a kernel that prints has a buffer.
-        unsafe { append::<HASH, L>(__unisycl_print_buffer(), line) }
+        unsafe { append::<HASH, K, L>(__unisycl_print_buffer(), line) }
     } else {
-        register_at_start::<HASH, L>();
+        register_at_start::<HASH, K, L>();
         std::print!("{}", fmt::from_fn(|out| line(out)));
     }
 }
@@ -38,12 +41,12 @@ where
 ///
 /// `buffer` must be the running launch's.
 #[inline]
-unsafe fn append<const HASH: u64, L: 'static>(buffer: *mut PrintBuffer, line: L) {
+unsafe fn append<const HASH: u64, K: 'static, L>(buffer: *mut PrintBuffer, line: L) {
     let size = const {
         ((size_of::<RecordHeader>() + size_of::<L>()) as u64).next_multiple_of(RECORD_ALIGN)
     };
     let header = RecordHeader {
-        line_type: TypeKey::from(TypeId::of::<L>()),
+        line_type: TypeKey::from(TypeId::of::<K>()),
         token_hash: HASH,
         size: size_of::<L>() as u64,
     };
@@ -68,9 +71,9 @@ unsafe fn append<const HASH: u64, L: 'static>(buffer: *mut PrintBuffer, line: L)
 /// Has the loader register this instance's format before `main`. A static could not do it, because
 /// a generic function has no statics of its own.
 #[inline]
-fn register_at_start<const HASH: u64, L>()
+fn register_at_start<const HASH: u64, K: 'static, L>()
 where
-    L: Fn(&mut dyn fmt::Write) -> fmt::Result + 'static,
+    L: Fn(&mut dyn fmt::Write) -> fmt::Result,
 {
     // SAFETY: it emits no instruction, only a pointer to a function that is safe to run at start.
     unsafe {
@@ -79,20 +82,20 @@ where
             ".balign 8",
             ".quad {register}",
             ".popsection",
-            register = sym register::<HASH, L>,
+            register = sym register::<HASH, K, L>,
             options(nomem, nostack, preserves_flags),
         );
     }
 }
 
-extern "C" fn register<const HASH: u64, L>()
+extern "C" fn register<const HASH: u64, K: 'static, L>()
 where
-    L: Fn(&mut dyn fmt::Write) -> fmt::Result + 'static,
+    L: Fn(&mut dyn fmt::Write) -> fmt::Result,
 {
     unisycl_runtime::register_format(
         const {
             &Format {
-                line_type: TypeId::of::<L>(),
+                line_type: TypeId::of::<K>(),
                 token_hash: HASH,
                 size: size_of::<L>() as u64,
                 // SAFETY: the runtime passes the bytes of a record with this type and size.

@@ -21,7 +21,6 @@ use unisycl_abi::image::Ptx;
 use unisycl_llvm::{Context, Module, ModuleExt, parse_ir};
 use unisycl_outliner::DeviceModule;
 
-pub use self::limits::check_parameters;
 use self::target::Target;
 
 /// Why a kernel has no PTX. Each message continues "kernel `name`".
@@ -68,22 +67,44 @@ impl Error {
 /// Compiles a kernel for the oldest architecture, and for a newer one if that has better
 /// instructions for it.
 pub fn compile(device: &DeviceModule<'_>) -> Result<Vec<Ptx>, Error> {
-    check_parameters(&device.kernel.signature)?;
+    limits::check_parameters(&device.kernel.signature)?;
     (Target::all_for(device).into_iter())
         .map(|sm| compile_for(device.duplicate(), &Target::new(sm)?))
         .collect()
 }
 
-fn compile_for(device: DeviceModule<'_>, target: &Target) -> Result<Ptx, Error> {
+/// The limits that a kernel exceeds. It may be one that breaks other rules, and so cannot be compiled.
+pub fn exceeded_limits(device: &DeviceModule<'_>) -> Vec<Error> {
+    let check_stack = || {
+        optimize(device, &Target::new(Target::all_for(device)[0])?)?;
+        limits::check_stack(&device.module)
+    };
+    let results = [
+        limits::check_parameters(&device.kernel.signature),
+        check_stack(),
+    ];
+    (results.into_iter().filter_map(Result::err))
+        .filter(|error| !matches!(error, Error::Internal(_)))
+        .collect()
+}
+
+/// Returns the name of the entry.
+fn optimize(device: &DeviceModule<'_>, target: &Target) -> Result<String, Error> {
     let (context, module) = (device.context, &device.module);
     target.adopt(module);
-    approximate::approximate_functions(&device);
+    approximate::approximate_functions(device);
     device.link_library().map_err(Error::internal)?;
     inline_ptx::lower_inline_ptx(context, module)?;
     atomics::lower_atomics(context, module)?;
-    intrinsics::define_intrinsics(&device)?;
-    let entry = entry::define_entry(&device)?;
+    intrinsics::define_intrinsics(device)?;
+    let entry = entry::define_entry(device)?;
     target.optimize(module, &entry)?;
+    Ok(entry)
+}
+
+fn compile_for(device: DeviceModule<'_>, target: &Target) -> Result<Ptx, Error> {
+    let (context, module) = (device.context, &device.module);
+    let entry = optimize(&device, target)?;
     limits::check_stack(module)?;
     copies::widen_copies(context, module)?;
     collectives::guard_collectives(context, module, &entry)?;

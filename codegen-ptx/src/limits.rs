@@ -13,7 +13,7 @@ use crate::Error;
 const MAX_STACK_BYTES: u64 = 512 * 1024;
 
 /// Refuses a kernel whose captures and arguments do not fit in a launch.
-pub fn check_parameters(signature: &Signature) -> Result<(), Error> {
+pub(crate) fn check_parameters(signature: &Signature) -> Result<(), Error> {
     let buffers = signature.buffers().count() * size_of::<RawBuffer>();
     let limit = MAX_PARAMETER_BYTES - (size_of::<Header>() + buffers) as u64;
     match signature.values_size {
@@ -22,7 +22,8 @@ pub fn check_parameters(signature: &Signature) -> Result<(), Error> {
     }
 }
 
-/// Adds up the optimised module's stack slots along its deepest chain of calls.
+/// Adds up the optimised module's stack slots along its deepest chain of calls. A cycle, which only
+/// a refused kernel has, counts once.
 pub(crate) fn check_stack(module: &Module<'_>) -> Result<(), Error> {
     let functions = module.definitions();
     let indices: HashMap<_, _> = functions.iter().map(|it| it.value()).zip(0..).collect();
@@ -36,11 +37,10 @@ pub(crate) fn check_stack(module: &Module<'_>) -> Result<(), Error> {
             calls.add_edge(caller, callee, ());
         }
     }
-    let callers_first = petgraph::algo::toposort(&calls, None)
-        .map_err(|_| Error::internal("the optimised code is recursive"))?;
+    let callees_first = petgraph::algo::kosaraju_scc(&calls);
 
     let mut depths = vec![0; functions.len()];
-    for &index in callers_first.iter().rev() {
+    for index in callees_first.into_iter().flatten() {
         let slots = functions[index].instructions().into_iter();
         let frame: u64 = slots.filter_map(Instruction::allocated_bytes).sum();
         depths[index] = frame

@@ -37,23 +37,16 @@ impl Instruction<'_> {
             inlined = Some(std::mem::replace(&mut location, caller));
         }
         let scope = |at: Node<'_>| ffi!(LLVMDILocationGetScope(at.raw));
-        let file = location.relative(ffi!(LLVMDIScopeGetFile(scope(location))))?;
-        let string = |get: unsafe extern "C" fn(_, *mut u32) -> _| {
-            let mut len = 0;
-            let start = ffi!(get(file.raw, &mut len));
-            text(start, len as usize)
-        };
         let inlined_callee = inlined.and_then(|at| {
             (at.relative(scope(at))?.scopes())
                 .find(|scope| matches!(scope.kind(), LLVMDISubprogramMetadataKind))?
                 .string(operand::SUBPROGRAM_LINKAGE_NAME)
         });
+        let line = ffi!(LLVMDILocationGetLine(location.raw));
         Some(DebugLocation {
-            file: string(LLVMDIFileGetFilename),
-            directory: string(LLVMDIFileGetDirectory).into(),
-            line: Some(ffi!(LLVMDILocationGetLine(location.raw))).filter(|&line| line != 0)?,
             column: ffi!(LLVMDILocationGetColumn(location.raw)),
             inlined_callee,
+            ..location.relative(scope(location))?.line_of_scope(line)?
         })
     }
 }
@@ -76,6 +69,23 @@ impl<'ctx> Subprogram<'ctx> {
             .filter(|scope| matches!(scope.kind(), LLVMDINamespaceMetadataKind))
             .last()?
             .string(operand::NAME)
+    }
+
+    /// Its name after those of its scopes, as in `["app", "main", "{closure#0}<u32>"]`.
+    pub fn path(self) -> Vec<String> {
+        let names = self.0.scopes().filter_map(|it| match it.kind() {
+            LLVMDIFileMetadataKind | LLVMDICompileUnitMetadataKind => None,
+            _ => it.string(operand::NAME),
+        });
+        let mut path: Vec<_> = names.collect();
+        path.reverse();
+        path
+    }
+
+    /// The line on which it starts.
+    pub fn location(self) -> Option<DebugLocation> {
+        self.0
+            .line_of_scope(ffi!(LLVMDISubprogramGetLine(self.0.raw)))
     }
 
     /// The types that this instance has for the function's type parameters.
@@ -230,6 +240,23 @@ impl<'ctx> Node<'ctx> {
         let mut len = 0;
         let start = ffi!(LLVMGetMDString(operand.raw(), &mut len));
         Some(text(start, len as usize))
+    }
+
+    /// A line of the file that has this scope.
+    fn line_of_scope(self, line: u32) -> Option<DebugLocation> {
+        let file = self.relative(ffi!(LLVMDIScopeGetFile(self.raw)))?;
+        let string = |get: unsafe extern "C" fn(_, *mut u32) -> _| {
+            let mut len = 0;
+            let start = ffi!(get(file.raw, &mut len));
+            text(start, len as usize)
+        };
+        (line != 0).then(|| DebugLocation {
+            file: string(LLVMDIFileGetFilename),
+            directory: string(LLVMDIFileGetDirectory).into(),
+            line,
+            column: 0,
+            inlined_callee: None,
+        })
     }
 
     /// This scope and the ones around it, from the inside out.

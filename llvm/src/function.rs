@@ -126,13 +126,6 @@ impl<'ctx> Function<'ctx> {
         }
     }
 
-    /// Moves its name and its uses to a new declaration, and leaves it nameless and unused.
-    pub fn detach(self) -> Self {
-        let declaration = self.take_over(self.value_type());
-        self.set_linkage(crate::Linkage::Private);
-        declaration
-    }
-
     /// Replaces it with a function that takes one more parameter. The caller must fix the calls.
     pub fn append_parameter(self, ty: Type<'ctx>) -> Self {
         let types: Vec<_> = self.parameters().map(Value::ty).chain([ty]).collect();

@@ -19,6 +19,7 @@ macro_rules! ffi {
 mod atomic;
 mod builder;
 mod constant;
+mod copy;
 mod debug_info;
 mod emit;
 pub mod flow;
@@ -43,6 +44,7 @@ pub use inkwell::module::{Linkage, Module};
 pub use self::atomic::SyncScope;
 pub use self::builder::Builder;
 pub use self::constant::{Address, Bytes};
+pub use self::copy::copy_into;
 pub use self::debug_info::{DebugLocation, DebugType, Member, Shape, Subprogram};
 pub use self::flow::Block;
 pub use self::function::{Attributes, Function};

@@ -31,7 +31,8 @@ pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
     let out = syn::Ident::new("out", Span::mixed_site());
     Ok(quote! {
         match (#(#values,)*) {
-            (#(#names,)*) => ::unisycl::__private::print::<#hash, _>(
+            (#(#names,)*) => ::unisycl::__private::print::<#hash, _, _>(
+                || (),
                 move |#out| ::core::writeln!(#out, #arguments),
             ),
         }

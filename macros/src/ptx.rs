@@ -74,15 +74,21 @@ pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
     Ok(quote!({
         #(#places)*
         let mut #slots: [::core::primitive::u64; #count] = [#(#empty,)* #(#filled,)*];
-        ::unisycl::__private::__unisycl_inline_ptx(
-            const {
-                &::unisycl::__private::InlinePtx {
-                    template: ::unisycl::__private::RawStr::new(#template),
-                    constraints: ::unisycl::__private::RawStr::new(#constraints),
-                }
-            },
-            (&raw mut #slots).cast(),
-        );
+        // This needs the user's `unsafe` block, and rustc's error for it names nothing of ours.
+        if false {
+            ::core::arch::asm!("");
+        }
+        unsafe {
+            ::unisycl::__private::__unisycl_inline_ptx(
+                const {
+                    &::unisycl::__private::InlinePtx {
+                        template: ::unisycl::__private::RawStr::new(#template),
+                        constraints: ::unisycl::__private::RawStr::new(#constraints),
+                    }
+                },
+                (&raw mut #slots).cast(),
+            );
+        }
         #(#results)*
     }))
 }

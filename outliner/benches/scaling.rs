@@ -1,9 +1,7 @@
 //! Shows that outlining takes linear time: ten times the functions cost at most twelve times as much.
 //!
-//! It times all that lies between rustc's bitcode and the device modules, in CPU time.
-//!
-//! The shape whose kernels multiply with its functions is shown, but not held to the limit. Cutting
-//! `k` kernels apart copies the code `log k` times.
+//! It times all that lies between rustc's bitcode and the device modules, in CPU time. Where the
+//! kernels multiply with the functions, it holds the back end to the same limit.
 
 use std::mem::MaybeUninit;
 use std::path::Path;
@@ -16,6 +14,7 @@ use unisycl_outliner::{CrateIr, DeviceModule, Invocation, SecondPass, outline};
 
 const SCRATCH: &str = env!("CARGO_TARGET_TMPDIR");
 const SIZES: [usize; 2] = [1_000, 10_000];
+const STAGES: [&str; 2] = ["outliner", "back end"];
 const LIMIT: f64 = 12.0;
 const ROUNDS: usize = 5;
 /// Both rustc and LLVM recurse along chains of calls.
@@ -60,33 +59,51 @@ fn main() -> ExitCode {
     cargo.args(["build", "--quiet", "--package=unisycl", "--target-dir"]);
     assert!(cargo.arg(target).status().unwrap().success());
 
-    println!("shape    {:>9} {:>9}  ratio", SIZES[0], SIZES[1]);
+    println!("shape    stage     {:>9} {:>9}  ratio", SIZES[0], SIZES[1]);
     let mut result = ExitCode::SUCCESS;
     for shape in &SHAPES {
         let crates = SIZES.map(|size| compile(shape, size, &target.join("debug")));
-        let mut least = [Duration::MAX; 2];
+        let has_many_kernels = shape.per_kernel != usize::MAX;
+        let mut least = [[Duration::MAX; 2]; 2];
         for size in (0..ROUNDS).flat_map(|_| [0, 1]) {
-            least[size] = least[size].min(time_outlining(&crates[size]));
+            let times = time_stages(&crates[size], has_many_kernels);
+            for (least, time) in least.iter_mut().zip(times) {
+                least[size] = least[size].min(time);
+            }
         }
-        let [small, large] = least;
-        let ratio = large.div_duration_f64(small);
-        println!("{:8} {small:9.2?} {large:9.2?}  {ratio:5.1}", shape.name);
-        if ratio > LIMIT && shape.per_kernel == usize::MAX {
-            result = ExitCode::FAILURE;
+        let timed = STAGES
+            .iter()
+            .zip(least)
+            .take(1 + usize::from(has_many_kernels));
+        for (stage, [small, large]) in timed {
+            let ratio = large.div_duration_f64(small);
+            println!(
+                "{:8} {stage}  {small:9.2?} {large:9.2?}  {ratio:5.1}",
+                shape.name
+            );
+            if ratio > LIMIT {
+                result = ExitCode::FAILURE;
+            }
         }
     }
     result
 }
 
-fn time_outlining(ir: &CrateIr) -> Duration {
+fn time_stages(ir: &CrateIr, with_back_end: bool) -> [Duration; 2] {
     let outline_all = || {
         let (context, start) = (Context::create(), cpu_time());
-        let outlined = outline(&context, ir).unwrap();
+        let outlined = outline(&context, ir, &mut |_| {}).unwrap();
         assert!(outlined.diagnostics.is_empty() && !outlined.kernels.is_empty());
-        for kernel in outlined.kernels {
-            DeviceModule::new(kernel);
+        let devices: Vec<_> = outlined
+            .kernels
+            .into_iter()
+            .map(DeviceModule::new)
+            .collect();
+        let middle = cpu_time();
+        for device in devices.iter().filter(|_| with_back_end) {
+            unisycl_codegen_ptx::compile(device).unwrap();
         }
-        cpu_time() - start
+        [middle - start, cpu_time() - middle]
     };
     let builder = thread::Builder::new().stack_size(STACK_BYTES);
     thread::scope(|scope| builder.spawn_scoped(scope, outline_all).unwrap().join()).unwrap()

@@ -1,14 +1,14 @@
 //! Errors in the user's kernels, ready for the macros to attach to a token.
 
 use std::fmt::Display;
-use std::path::PathBuf;
+use std::path::{self, Path, PathBuf};
 use std::{env, fs};
 
 use serde::{Deserialize, Serialize};
 use unisycl_abi::image::Position;
 use unisycl_llvm::DebugLocation;
 
-use crate::Kernel;
+use crate::KernelAttributes;
 
 /// One broken rule. Diagnostics sort by their place in the source.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -21,11 +21,10 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     /// An error about a kernel as a whole. `problem` continues "kernel `name`".
-    pub fn about(kernel: &Kernel, problem: impl Display) -> Self {
-        let position = &kernel.attributes.position;
+    pub fn about(kernel: &KernelAttributes, problem: impl Display) -> Self {
         Self {
-            text: format!("kernel `{}` {problem}", kernel.attributes.name),
-            anchors: vec![position.clone().into()],
+            text: format!("kernel `{}` {problem}", kernel.name),
+            anchors: vec![kernel.position.clone().into()],
         }
     }
 }
@@ -40,6 +39,13 @@ pub struct SourcePoint {
 }
 
 impl SourcePoint {
+    /// Whether it is in a file, as rustc was given that.
+    pub fn is_in(&self, file: &Path) -> bool {
+        // Under `--remap-path-prefix` the folder is made up, and only the end of the path can be compared.
+        path::absolute(&self.path).ok() == path::absolute(file).ok()
+            || (!self.path.exists() && self.path.ends_with(file))
+    }
+
     /// The last name of the path that is written here, with its `!` if it is a macro.
     pub(crate) fn written_name(&self) -> Option<String> {
         let source = fs::read_to_string(&self.path).ok()?;
@@ -66,6 +72,11 @@ impl SourcePoint {
     pub(crate) fn previous_mention(&self, name: &str) -> Option<Self> {
         (self.mentions(name).into_iter())
             .rfind(|it| it <= self && it.position.line == self.position.line)
+    }
+
+    /// Whether a variable is written on this line.
+    pub(crate) fn line_mentions(&self, name: &str) -> bool {
+        (self.mentions(name).iter()).any(|it| it.position.line == self.position.line)
     }
 
     fn mentions(&self, name: &str) -> Vec<Self> {

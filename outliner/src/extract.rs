@@ -1,12 +1,13 @@
-//! Cuts each kernel's code out of the units, into a module of its own.
+//! Copies each kernel's code out of the units, into a module of its own.
 
 use std::collections::HashSet;
 
-use unisycl_llvm::{Context, Function, Global, Linkage, Module, ModuleExt};
+use petgraph::graph::NodeIndex;
+use unisycl_llvm::{Context, Function, Global, Linkage, Module, copy_into};
 
+use crate::Kernel;
 use crate::graph::CallGraph;
 use crate::units::Units;
-use crate::{Error, Kernel};
 
 /// A kernel, and a module with exactly the functions and constants that it reaches.
 pub struct Extracted<'ctx> {
@@ -19,124 +20,80 @@ pub struct Extracted<'ctx> {
 /// The name of the function that runs one item, in an extracted module.
 pub(crate) const ENTRY: &str = "unisycl.item";
 
-pub(crate) fn extract<'ctx>(
-    units: Units<'ctx>,
-    graph: &CallGraph<'ctx>,
-    kernels: Vec<(Kernel, Function<'ctx>)>,
-) -> Result<Vec<Extracted<'ctx>>, Error> {
-    if kernels.is_empty() {
-        return Ok(Vec::new());
-    }
-    remove_markers(graph);
-    // A function that was only evaluated is imported, but not reached.
-    let mut exports = graph.imported.clone();
-    exports.retain(|global| graph.reached.contains(&global.unaliased()));
-    for (index, (_, entry)) in kernels.iter().enumerate() {
-        entry.set_name(&numbered_entry(index));
-        exports.insert(**entry);
-    }
+pub(crate) struct Extractor<'a, 'ctx> {
+    context: &'ctx Context,
+    graph: &'a CallGraph<'ctx>,
+    units: Vec<Module<'ctx>>,
+}
 
-    let context = units.context();
-    let modules = units.into_modules();
-    (modules.iter()).for_each(|unit| trim(unit, graph, &exports));
-    let linked = link(context, modules)?;
-    for alias in linked.aliases() {
-        alias.replace_uses(alias.unaliased().value());
-    }
-    for global in globals(&linked).filter(|global| !global.is_declaration()) {
-        global.set_linkage(Linkage::Internal);
-    }
-
-    let mut extracted = Vec::new();
-    let kernels: Vec<_> = kernels.into_iter().map(|it| it.0).enumerate().collect();
-    split(linked, &kernels, &mut |kernel, module| {
-        extracted.push(Extracted {
-            kernel: kernel.clone(),
+impl<'a, 'ctx> Extractor<'a, 'ctx> {
+    /// Removes what was only there for the checks to read.
+    pub(crate) fn new(units: Units<'ctx>, graph: &'a CallGraph<'ctx>) -> Self {
+        for node in graph.calls.node_weights() {
+            node.markers.iter().for_each(|call| call.erase());
+        }
+        let (context, units) = (units.context(), units.into_modules());
+        for unit in &units {
+            unit.strip_debug_info();
+        }
+        Self {
             context,
+            graph,
+            units,
+        }
+    }
+
+    pub(crate) fn extract(&self, kernel: Kernel, entry: Function<'ctx>) -> Extracted<'ctx> {
+        let module = self.context.create_module("device");
+        module.set_triple(&self.units[0].get_triple());
+        module.set_data_layout(&self.units[0].get_data_layout());
+
+        // A function that is only used as data, as in a vtable, needs no body.
+        let called = self.called_from(self.graph.node(entry));
+        let copies = copy_into(&module, entry, |global| {
+            let definition = self.graph.imported.get(&global).copied().unwrap_or(global);
+            let is_needed = match definition.as_function() {
+                Some(function) => called.contains(&function),
+                None => self.graph.constants.contains(&definition),
+            };
+            is_needed.then_some(definition)
+        });
+        for (index, (original, copy)) in copies.iter().enumerate().skip(1) {
+            copy.set_name(&steady_name(*original, index));
+        }
+        copies[0].1.set_name(ENTRY);
+        copies[0].1.set_linkage(Linkage::External);
+        Extracted {
+            kernel,
+            context: self.context,
             module,
-        });
-    });
-    Ok(extracted)
-}
-
-fn numbered_entry(index: usize) -> String {
-    format!("{ENTRY}.{index}")
-}
-
-/// The markers have said what they were there to say.
-fn remove_markers(graph: &CallGraph<'_>) {
-    for node in graph.calls.node_weights() {
-        node.markers.iter().for_each(|call| call.erase());
-    }
-}
-
-/// Leaves the linker no reason to take from a unit anything that the graph does not reach. It takes
-/// a local definition only if something that it takes refers to it.
-fn trim<'ctx>(unit: &Module<'ctx>, graph: &CallGraph<'ctx>, exports: &HashSet<Global<'ctx>>) {
-    unit.strip_debug_info();
-    unit.set_inline_assembly("");
-    for variable in unit.variables() {
-        if variable.name().starts_with("llvm.") {
-            variable.erase();
         }
     }
-    for global in globals(unit).filter(|global| !global.is_declaration()) {
-        // Two crates can both have an instance of one generic function.
-        global.set_linkage(match exports.contains(&global) {
-            true => Linkage::WeakODR,
-            false => Linkage::Internal,
-        });
-    }
-    for function in unit.definitions() {
-        if graph.address_taken.contains(&function) && !graph.reached.contains(&function) {
-            function.detach();
+
+    /// petgraph's searches would each allocate for the whole graph.
+    fn called_from(&self, entry: NodeIndex) -> HashSet<Function<'ctx>> {
+        let calls = &self.graph.calls;
+        let (mut called, mut pending) = (HashSet::new(), vec![entry]);
+        while let Some(node) = pending.pop() {
+            if called.insert(calls[node].function) {
+                pending.extend(calls.neighbors(node));
+            }
         }
+        called
     }
 }
 
-/// LLVM's linker reads all of its destination at every call, so many units are linked in groups.
-fn link<'ctx>(context: &'ctx Context, mut units: Vec<Module<'ctx>>) -> Result<Module<'ctx>, Error> {
-    const MOST_AT_ONCE: usize = 32;
-    if units.len() > MOST_AT_ONCE {
-        let (group_size, mut groups) = (units.len().isqrt(), Vec::new());
-        while !units.is_empty() {
-            let group = units.drain(..group_size.min(units.len()));
-            groups.push(link(context, group.collect())?);
+/// The hash in a symbol can follow a kernel's position. Without it, an edit elsewhere in the file
+/// leaves the module as it was, and so in the cache.
+fn steady_name(original: Global<'_>, index: usize) -> String {
+    if original.as_function().is_none() {
+        return format!("constant.{index}");
+    }
+    let symbol = original.name();
+    match symbol.rsplit_once("17h") {
+        Some((path, hash)) if path.starts_with("_ZN") && hash.find('E') == Some(16) => {
+            format!("{path}17h{index:016x}E")
         }
-        units = groups;
-    }
-    let linked = context.create_module("device");
-    linked.set_triple(&units[0].get_triple());
-    linked.set_data_layout(&units[0].get_data_layout());
-    units.into_iter().try_for_each(|it| linked.absorb(it))?;
-    Ok(linked)
-}
-
-fn globals<'ctx>(module: &Module<'ctx>) -> impl Iterator<Item = Global<'ctx>> {
-    (module.functions().into_iter().map(|function| *function))
-        .chain(module.variables().into_iter().map(|variable| *variable))
-        .chain(module.aliases())
-}
-
-/// Halves the module until each part has one kernel. Cloning the whole for each kernel would take
-/// quadratic time.
-fn split<'ctx>(
-    module: Module<'ctx>,
-    kernels: &[(usize, Kernel)],
-    take: &mut impl FnMut(&Kernel, Module<'ctx>),
-) {
-    let entry = |index| (module.find(&numbered_entry(index))).expect("the entry has been kept");
-    let set_linkage = |it| (kernels.iter()).for_each(|kernel| entry(kernel.0).set_linkage(it));
-    set_linkage(Linkage::External);
-    module.simplify(c"globaldce");
-
-    if let [(index, kernel)] = kernels {
-        entry(*index).set_name(ENTRY);
-        take(kernel, module);
-    } else {
-        set_linkage(Linkage::Internal);
-        let (first, second) = kernels.split_at(kernels.len() / 2);
-        split(module.duplicate(), first, take);
-        split(module, second, take);
+        _ => symbol,
     }
 }

@@ -20,6 +20,7 @@ use unisycl_llvm::{Context, without_local_names};
 pub use self::diagnostic::{Diagnostic, SourcePoint};
 pub use self::error::Error;
 pub use self::extract::Extracted;
+use self::extract::Extractor;
 use self::graph::CallGraph;
 pub use self::kernel::{Kernel, KernelAttributes};
 pub use self::lower::{DeviceModule, device_intrinsic};
@@ -31,22 +32,36 @@ use self::units::Units;
 pub struct Outlined<'ctx> {
     /// The kernels that keep the rules, each alone in a module.
     pub kernels: Vec<Extracted<'ctx>>,
-    /// The others, for a back end to hold against the limits that need no code.
-    pub refused: Vec<Kernel>,
+    /// The others, for a back end to hold against its limits. What they may not call is only declared.
+    pub refused: Vec<Extracted<'ctx>>,
     /// What is wrong with them.
     pub diagnostics: Vec<Diagnostic>,
 }
 
+/// Is told which kernel the outliner turns to, so that a failure can name it. `None` starts work that
+/// belongs to no one kernel.
+pub type Progress<'a> = &'a mut dyn FnMut(Option<&KernelAttributes>);
+
 /// Checks and cuts out every kernel that the crate launches.
-pub fn outline<'ctx>(context: &'ctx Context, ir: &CrateIr) -> Result<Outlined<'ctx>, Error> {
+pub fn outline<'ctx>(
+    context: &'ctx Context,
+    ir: &CrateIr,
+    progress: Progress<'_>,
+) -> Result<Outlined<'ctx>, Error> {
     without_local_names(context, || {
         let mut units = Units::open(context, ir)?;
         let launches = kernel::find_launches(&mut units)?;
-        let graph = CallGraph::build(&mut units, &launches)?;
-        let checked = check::check(&mut units, &graph, launches)?;
+        let graph = CallGraph::build(&mut units, &launches, progress)?;
+        progress(None);
+        let checked = check::check(&mut units, &graph, launches, progress)?;
+        let extractor = Extractor::new(units, &graph);
+        let mut extract = |(kernel, entry): (Kernel, _)| {
+            progress(Some(&kernel.attributes));
+            extractor.extract(kernel, entry)
+        };
         Ok(Outlined {
-            kernels: extract::extract(units, &graph, checked.kernels)?,
-            refused: checked.refused,
+            kernels: checked.kernels.into_iter().map(&mut extract).collect(),
+            refused: checked.refused.into_iter().map(&mut extract).collect(),
             diagnostics: checked.diagnostics,
         })
     })

@@ -63,15 +63,14 @@ fn a_crash_of_the_worker_is_an_error_that_names_the_kernel() {
 
     // Nothing reads this pipe, so the worker cannot finish before it is ended.
     let folder = project.work_folder();
-    let (report, last_words) = (folder.join("report"), folder.join("last-words"));
+    let (report, cache) = (folder.join("report"), folder.join("kernels"));
     fs::remove_file(&report).unwrap();
-    fs::remove_file(&last_words).unwrap();
+    fs::remove_file(&cache).unwrap();
     let _ = Outcome::of(Command::new("mkfifo").arg(&report)).succeeds();
     project.write("src/main.rs", &computing("", "3"));
     let mut build = project.cargo_command("build");
     let mut cargo = build.stderr(Stdio::piped()).spawn().unwrap();
-    let has_begun_the_kernel = || fs::metadata(&last_words).is_ok_and(|it| it.len() > 0);
-    while !has_begun_the_kernel() && cargo.try_wait().unwrap().is_none() {
+    while !cache.exists() && cargo.try_wait().unwrap().is_none() {
         sleep(Duration::from_millis(10));
     }
     let worker = youngest_descendant(cargo.id());
@@ -84,6 +83,27 @@ fn a_crash_of_the_worker_is_an_error_that_names_the_kernel() {
         .has_one_error("kernel `compute` could not be compiled")
         .says("SIGABRT")
         .says("src/main.rs:5:");
+}
+
+#[test]
+fn a_failure_while_outlining_names_the_kernel() {
+    let project = Project::new("damaged");
+    let script = r#"
+        "$@" || exit
+        [ "$CARGO_CRATE_NAME$CARGO_BIN_NAME" != damaged ] || for file in "$CARGO_TARGET_DIR"/debug/deps/damaged-*.unisycl/ir/*.bc; do
+            rm "$file"; mkdir "$file"
+        done"#;
+    project
+        .write(
+            "src/lib.rs",
+            "#[unisycl::sycl_host] pub fn value() -> u32 { 5 }",
+        )
+        .write("src/main.rs", &computing("", "damaged::value()"))
+        .wrap_rustc(script)
+        .clean("damaged");
+    (project.cargo("build"))
+        .has_one_error("kernel `compute` could not be compiled")
+        .says("Is a directory");
 }
 
 /// The end of a line of processes that each have one child.

@@ -31,12 +31,32 @@ fn items_that_macros_make_after_a_kernel_keep_their_identity() {
 }
 
 /// Stands for a macro that emits in hash order, and is unlucky every time: `@({a} {b})` becomes
-/// `a b` in one pass and `b a` in the other. As with `quote!`, all of its tokens have one position.
+/// `a b` in one pass and `b a` in the other. As with `quote!`, all the tokens of `shuffle!` have
+/// one position, while `shuffle_in_place!` keeps them where they were.
 const SHUFFLE: &str = r#"
     use proc_macro::{Group, Span, TokenStream, TokenTree};
 
     #[proc_macro]
     pub fn shuffle(input: TokenStream) -> TokenStream {
+        rewrite(input, |_| Span::call_site())
+    }
+
+    #[proc_macro]
+    pub fn shuffle_in_place(input: TokenStream) -> TokenStream {
+        rewrite(input, |span| span)
+    }
+
+    #[proc_macro_attribute]
+    pub fn main(_: TokenStream, item: TokenStream) -> TokenStream {
+        item
+    }
+
+    #[proc_macro_attribute]
+    pub fn unknown(_: TokenStream, item: TokenStream) -> TokenStream {
+        item
+    }
+
+    fn rewrite(input: TokenStream, span: fn(Span) -> Span) -> TokenStream {
         let (mut output, mut trees) = (TokenStream::new(), input.into_iter());
         while let Some(tree) = trees.next() {
             let mut tree = match tree {
@@ -45,13 +65,13 @@ const SHUFFLE: &str = r#"
                     if std::env::args().any(|it| it == "--emit=llvm-bc") {
                         parts.reverse();
                     }
-                    output.extend(parts.into_iter().map(inside).map(shuffle));
+                    output.extend(parts.into_iter().map(|it| rewrite(inside(it), span)));
                     continue;
                 }
-                TokenTree::Group(it) => Group::new(it.delimiter(), shuffle(it.stream())).into(),
+                TokenTree::Group(it) => Group::new(it.delimiter(), rewrite(it.stream(), span)).into(),
                 leaf => leaf,
             };
-            tree.set_span(Span::call_site());
+            tree.set_span(span(tree.span()));
             output.extend([tree]);
         }
         output
@@ -130,6 +150,124 @@ fn shuffled_closures_for_a_generic_kernel_fail_the_build() {
         }
     ";
     let _ = (shuffled("shuffled_steps", items).cargo("build")).has_one_error("is not the same");
+}
+
+const APPLY: &str = "
+    #[sycl_kernel]
+    fn apply<F: Fn(u32) -> u32>(_: Item, step: F, y: &mut u32) { *y = step(*y) }
+
+    fn run(queue: &Queue, y: &mut Buffer<u32>, step: impl Fn(u32) -> u32 + Copy + Send + Sync + 'static) {
+        queue.parallel_for(1, (Value(step), y), apply).unwrap();
+    }
+";
+const ADD: &str = "run(queue, y, |x| x + 2);";
+const MULTIPLY: &str = "run(queue, y, |x| x * 5);";
+
+fn steps(attributes: &str, body: &str) -> String {
+    format!(
+        "{attributes} fn steps(queue: &Queue, y: &mut Buffer<u32>) -> unisycl::Result<()> {{
+            {body}
+            Ok(())
+        }}"
+    )
+}
+
+#[test]
+fn instances_whose_order_a_foreign_macro_decides_fail_the_build() {
+    let both = format!("@({{ {ADD} }}\n{{ {MULTIPLY} }})");
+    let twin_kernels = "
+        macro_rules! append { ($n:literal) => {{
+            const N: u32 = $n;
+            queue.parallel_for(1, (&mut *y,), #[sycl_kernel] |_, y| *y = *y * 10 + N)?;
+        }} }
+        macros::shuffle_in_place! { @({ append!(2); } { append!(3); }) }";
+    let twin_types = "
+        trait Has<const N: u32> { type Step: Step; }
+        trait Step: 'static { const DIGIT: u32; }
+        #[sycl_kernel] fn append<S: Step>(_: Item, y: &mut u32) { *y = *y * 10 + S::DIGIT }
+        macro_rules! step { ($n:literal) => { const _: () = {
+            struct Local;
+            impl Step for Local { const DIGIT: u32 = $n; }
+            impl Has<$n> for () { type Step = Local; }
+        }; } }
+        macros::shuffle! { @({ step!(2); } { step!(3); }) }";
+    let append =
+        |n| format!("queue.parallel_for(1, (&mut *y,), append::<<() as Has<{n}>>::Step>)?;");
+    let twin_impls = "
+        struct A; struct B;
+        macros::shuffle_in_place! { @(
+            { impl A { fn step(x: u32) -> u32 { x + 2 } } }
+            { impl B { fn step(x: u32) -> u32 { x * 5 } } }
+        ) }";
+    let wrapper = "macro_rules! wrapper { ($($t:tt)*) => { macros::shuffle_in_place!($($t)*) } }\n";
+    let plain = format!("{ADD}\n{MULTIPLY}");
+    for (items, culprit) in [
+        (
+            steps("#[sycl_host]", &format!("macros::shuffle! {{ {both} }}")),
+            "shuffle!",
+        ),
+        (
+            steps("", &format!("macros::shuffle_in_place! {{ {both} }}")),
+            "shuffle_in_place!",
+        ),
+        (
+            wrapper.to_owned() + &steps("", &format!("wrapper! {{ {both} }}")),
+            "shuffle_in_place!",
+        ),
+        (steps("#[sycl_host]", twin_kernels), "shuffle_in_place!"),
+        (
+            steps("", &[2, 3].map(append).concat()) + twin_types,
+            "shuffle!",
+        ),
+        (
+            steps("", "run(queue, y, A::step); run(queue, y, B::step);") + twin_impls,
+            "shuffle_in_place!",
+        ),
+        (
+            steps("#[sycl_host] #[macros::unknown]", &plain),
+            "#[unknown]",
+        ),
+    ] {
+        (shuffled("twins", &format!("{APPLY}{items}")).cargo("build"))
+            .has_one_error("has instances that differ only in the order of a macro's output")
+            .says(&format!("the macro is `{culprit}`"));
+    }
+}
+
+#[test]
+fn instances_in_a_steady_order_run_beside_a_foreign_macro() {
+    let plain = format!("{ADD}\n{MULTIPLY}");
+    let local = "macro_rules! both { ($($f:expr),*) => { $(run(queue, y, $f);)* } }";
+    let bodies = [
+        ("#[macros::main] #[cfg_attr(test, inline)]", plain.clone()),
+        ("#[macros::unknown] #[sycl_host]", plain.clone()),
+        ("", format!("assert!({{ {plain} true }});")),
+        ("", format!("{local}\nboth!(|x| x + 2, |x| x * 5);")),
+        ("", format!("plain::repeat! {{ {plain} }}")),
+        ("", "plain::steps!(|f| run(queue, y, f), |f| run(queue, y, f));".to_owned()),
+        ("", format!("macros::shuffle! {{ {ADD} }}\nmacros::shuffle! {{ {MULTIPLY} }}")),
+        ("", "fn a(x: u32) -> u32 { x + 2 } fn b(x: u32) -> u32 { x * 5 } run(queue, y, a); run(queue, y, b);".to_owned()),
+    ];
+    let (mut items, mut calls, mut expected) = (APPLY.to_owned(), String::new(), 1);
+    for (index, (attributes, body)) in bodies.iter().enumerate() {
+        items += &format!(
+            "mod m{index} {{ use super::*; {} }}\n",
+            steps(&format!("{attributes} pub"), body)
+        );
+        calls += &format!("m{index}::steps(queue, y)?;");
+        expected = (expected + 2) * 5;
+    }
+    let library = "
+        #[macro_export] macro_rules! repeat { ($($t:tt)*) => { $($t)* } }
+        #[macro_export] macro_rules! steps { ($a:expr, $b:expr) => { $a(|x| x + 2); $b(|x| x * 5) } }";
+    shuffled("steady", &(items + &steps("", &calls)))
+        .library("steady_plain", "", library)
+        .edit(
+            "Cargo.toml",
+            "macros = ",
+            "plain = { path = 'steady_plain', package = 'steady_plain' }\nmacros = ",
+        )
+        .prints("run", &expected.to_string());
 }
 
 #[test]

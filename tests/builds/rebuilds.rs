@@ -104,6 +104,37 @@ fn an_edit_reuses_the_last_pass_and_leaves_nothing_behind() {
     assert!(reused.len() > new.len(), "{reused:#?} {new:#?}");
 }
 
+#[test]
+fn only_the_kernels_that_changed_are_compiled_again() {
+    let project = Project::new("cached");
+    project.write("src/main.rs", &computing("", "[5, 123_456][*y as usize]"));
+    project.clean("cached");
+    project.prints("run", "123456");
+
+    // Code that no compiler would make shows that the cache is used, also once the kernel has moved.
+    let cache = project.work_folder().join("kernels");
+    let mut bytes = fs::read(&cache).unwrap();
+    let in_ptx = bytes.windows(6).rposition(|it| it == b"123456").unwrap();
+    bytes[in_ptx] = b'9';
+    fs::write(&cache, &bytes).unwrap();
+    project.edit("src/main.rs", "#[sycl_kernel]", "\n\n#[sycl_kernel]");
+    let [host, device] = project.cargo_on_each_device("run");
+    host.succeeds().says("123456");
+    device.succeeds().says("923456");
+
+    // The place of a panic is not the cached one.
+    project.edit("src/main.rs", "upload(&[1])", "upload(&[2])");
+    for outcome in project.cargo_on_each_device("run") {
+        outcome.fails().says("src/main.rs:7:");
+    }
+
+    // A file that is cut short is no cache.
+    fs::write(&cache, &bytes[..bytes.len() - 1]).unwrap();
+    project
+        .edit("src/main.rs", "upload(&[2])", "upload(&[1])")
+        .prints("run", "123456");
+}
+
 type Files = BTreeMap<PathBuf, fs::Metadata>;
 
 fn files(folder: &Path) -> Files {

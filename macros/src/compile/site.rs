@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::error::Error;
 use std::fs::{self, File};
 use std::io::Write;
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use proc_macro2::{Span, TokenStream, TokenTree};
 use serde::{Deserialize, Serialize};
@@ -45,7 +45,7 @@ impl Site {
 
     pub(super) fn contains(&self, point: &SourcePoint) -> bool {
         (self.lines.iter())
-            .any(|(file, lines)| lines.contains(&point.position.line) && is_in(point, file))
+            .any(|(file, lines)| lines.contains(&point.position.line) && point.is_in(file))
     }
 
     pub(super) fn append_to(&self, file: &Path) -> Result<(), Box<dyn Error>> {
@@ -78,7 +78,7 @@ pub(super) fn underline(
     let nearest = |anchor: &SourcePoint| {
         (0..leaves.len())
             .filter(|&index| positions[index].line == anchor.position.line)
-            .filter(|&index| is_in(anchor, positions[index].file.as_ref()))
+            .filter(|&index| anchor.is_in(positions[index].file.as_ref()))
             .min_by_key(|&index| positions[index].column.abs_diff(anchor.position.column))
     };
     let mut errors: Vec<_> = diagnostics
@@ -112,10 +112,4 @@ fn phrase(leaves: &[TokenTree]) -> TokenStream {
 
 fn start(leaf: &TokenTree) -> Position {
     tokens::position(leaf.span())
-}
-
-fn is_in(point: &SourcePoint, file: &Path) -> bool {
-    // Under `--remap-path-prefix` the folder is made up, and only the end of the path can be compared.
-    path::absolute(&point.path).ok() == path::absolute(file).ok()
-        || (!point.path.exists() && point.path.ends_with(file))
 }

@@ -14,14 +14,18 @@ use std::{env, fs, thread};
 use serde::{Deserialize, Serialize};
 use unisycl_abi::image;
 use unisycl_llvm::Context;
-use unisycl_outliner::{CrateIr, DeviceModule, Diagnostic, Extracted, Invocation, outline};
+use unisycl_outliner::{
+    CrateIr, DeviceModule, Diagnostic, Invocation, KernelAttributes, Outlined, outline,
+};
+
+use super::cache::Cache;
 
 /// Set in the worker, to the folder of the files below.
 const FOLDER: &str = "UNISYCL_WORKER";
 const SOURCE: &str = "worker.rs";
 const JOB: &str = "job";
 const REPORT: &str = "report";
-/// What to report if the worker ends while this file exists.
+/// What to report if the worker ends early.
 const LAST_WORDS: &str = "last-words";
 
 /// Some of LLVM's passes recurse along chains of calls or of values.
@@ -33,6 +37,13 @@ type Failure = Box<dyn Error + Send + Sync>;
 pub(super) struct Report {
     pub(super) kernels: Vec<image::Kernel>,
     pub(super) diagnostics: Vec<Diagnostic>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct LastWords {
+    found: Vec<Diagnostic>,
+    /// The start of an error about the kernel in hand, which lacks only the cause.
+    crash: Option<Diagnostic>,
 }
 
 /// Starts the worker, and waits for its report.
@@ -77,13 +88,20 @@ pub(super) fn run(
         .take(2)
         .collect();
     let cause = format!("{} ({})", said.join("; "), output.status);
-    let Ok(mut report) = postcard::from_bytes::<Report>(&fs::read(folder.join(LAST_WORDS))?) else {
-        return Err(cause.into());
-    };
-    if let Some(crash) = report.diagnostics.last_mut() {
-        crash.text += &unisycl_codegen_ptx::Error::Internal(cause).to_string();
+    let words = postcard::from_bytes(&fs::read(folder.join(LAST_WORDS))?);
+    let LastWords { mut found, crash } = words.unwrap_or_default();
+    match crash {
+        Some(mut crash) => {
+            crash.text += &unisycl_codegen_ptx::Error::Internal(cause).to_string();
+            found.push(crash);
+        }
+        None if found.is_empty() => return Err(cause.into()),
+        None => {}
     }
-    Ok(report)
+    Ok(Report {
+        kernels: Vec::new(),
+        diagnostics: found,
+    })
 }
 
 fn this_library() -> Result<PathBuf, &'static str> {
@@ -112,54 +130,96 @@ pub(crate) fn main() -> ! {
 
 fn work() -> Result<(), Failure> {
     let folder = PathBuf::from(env::var_os(FOLDER).ok_or("this macro is not for users")?);
-    let ir = postcard::from_bytes(&fs::read(folder.join(JOB))?)?;
+    let job = fs::read(folder.join(JOB))?;
     let context = Context::create();
-    let outlined = outline(&context, &ir)?;
-
-    let (mut kernels, mut diagnostics) = (Vec::new(), outlined.diagnostics);
-    for kernel in &outlined.refused {
-        let fits = unisycl_codegen_ptx::check_parameters(&kernel.signature);
-        diagnostics.extend(fits.err().map(|error| Diagnostic::about(kernel, error)));
-    }
-    for extracted in outlined.kernels {
-        let mut last_words = Report {
+    let mut in_hand = None;
+    let outlined = outline(&context, &postcard::from_bytes(&job)?, &mut |kernel| {
+        leave_last_words(&folder, &[], kernel);
+        in_hand = kernel.cloned();
+    });
+    let mut report = match (outlined, in_hand) {
+        (Ok(outlined), _) => compile_all(outlined, &folder, &job)?,
+        (Err(error), Some(kernel)) => Report {
             kernels: Vec::new(),
-            diagnostics: diagnostics.clone(),
-        };
-        // The other side completes this one with the cause.
-        last_words
-            .diagnostics
-            .push(Diagnostic::about(&extracted.kernel, ""));
-        fs::write(folder.join(LAST_WORDS), postcard::to_stdvec(&last_words)?)?;
-        match compile(extracted) {
-            Ok(kernel) => kernels.push(kernel),
-            Err(diagnostic) => diagnostics.push(diagnostic),
-        }
-    }
-    diagnostics.sort();
-    diagnostics.dedup();
-    let report = Report {
-        kernels,
-        diagnostics,
+            diagnostics: vec![Diagnostic::about(
+                &kernel,
+                format!("could not be compiled\n{error}"),
+            )],
+        },
+        (Err(error), None) => return Err(error.into()),
     };
-    Ok(fs::write(
-        folder.join(REPORT),
-        postcard::to_stdvec(&report)?,
-    )?)
+    report.diagnostics.sort();
+    report.diagnostics.dedup();
+    fs::write(folder.join(REPORT), postcard::to_stdvec(&report)?)?;
+    Ok(())
 }
 
-fn compile(extracted: Extracted<'_>) -> Result<image::Kernel, Diagnostic> {
-    let device = DeviceModule::new(extracted);
-    let ptx = unisycl_codegen_ptx::compile(&device);
+fn compile_all(outlined: Outlined<'_>, folder: &Path, job: &[u8]) -> Result<Report, Failure> {
+    let mut cache = Cache::open(folder, identity(job)?);
+    let (mut kernels, mut diagnostics) = (Vec::new(), outlined.diagnostics);
+    let mut failed = Vec::new();
+    for extracted in outlined.kernels {
+        leave_last_words(folder, &diagnostics, Some(&extracted.kernel.attributes));
+        let device = DeviceModule::new(extracted);
+        match cache.get_or_compile(&device, compile) {
+            Ok(kernel) => kernels.push(kernel),
+            Err(error) => {
+                diagnostics.push(Diagnostic::about(&device.kernel.attributes, error));
+                failed.push(device);
+            }
+        }
+    }
+    cache.save()?;
+
+    // These have their errors, so a crash on code that breaks the rules needs no other.
+    if !diagnostics.is_empty() {
+        leave_last_words(folder, &diagnostics, None);
+    }
+    for device in failed
+        .into_iter()
+        .chain(outlined.refused.into_iter().map(DeviceModule::new))
+    {
+        let limits = unisycl_codegen_ptx::exceeded_limits(&device);
+        let about = |limit| Diagnostic::about(&device.kernel.attributes, limit);
+        diagnostics.extend(limits.into_iter().map(about));
+    }
+    Ok(Report {
+        kernels,
+        diagnostics,
+    })
+}
+
+/// Tells apart the builds of these macros and of LLVM, and all the settings that they are given.
+fn identity(job: &[u8]) -> Result<String, Failure> {
+    let mut identity = String::from_utf8_lossy(job).into_owned();
+    for file in [this_library()?, env::current_exe()?] {
+        let metadata = fs::metadata(&file)?;
+        identity += &format!("{:?}", (file, metadata.len(), metadata.modified()?));
+    }
+    Ok(identity)
+}
+
+fn leave_last_words(folder: &Path, found: &[Diagnostic], in_hand: Option<&KernelAttributes>) {
+    let words = LastWords {
+        found: found.to_vec(),
+        crash: in_hand.map(|kernel| Diagnostic::about(kernel, "")),
+    };
+    let bytes = postcard::to_stdvec(&words).expect("diagnostics can be encoded");
+    // Without them, a crash is still an error, and only names no kernel.
+    let _ = fs::write(folder.join(LAST_WORDS), bytes);
+}
+
+fn compile(device: &DeviceModule<'_>) -> Result<image::Kernel, unisycl_codegen_ptx::Error> {
+    let kernel = device.kernel.clone();
     Ok(image::Kernel {
-        ptx: ptx.map_err(|error| Diagnostic::about(&device.kernel, error))?,
+        ptx: unisycl_codegen_ptx::compile(device)?,
         prints: device.prints(),
         scratch_element_size: device.scratch_element_size(),
-        group_shape: device.kernel.attributes.group_shape,
-        key: device.kernel.key,
-        name: device.kernel.attributes.name,
-        position: device.kernel.attributes.position,
-        signature: device.kernel.signature,
-        fault_sites: device.fault_sites,
+        group_shape: kernel.attributes.group_shape,
+        key: kernel.key,
+        name: kernel.attributes.name,
+        position: kernel.attributes.position,
+        signature: kernel.signature,
+        fault_sites: device.fault_sites.clone(),
     })
 }

@@ -9,21 +9,24 @@ use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Expr, ExprClosure, Item, Pat, Token, parse_quote};
 
+use super::references::References;
 use crate::errors::Errors;
 use crate::kernel::expand_closure;
 use crate::tokens;
 
 pub(super) struct Rewriter {
     function: String,
+    references: References,
     closures: usize,
     /// How many replacements it has made.
     edits: usize,
 }
 
 impl Rewriter {
-    pub(super) fn new(function: String) -> Self {
+    pub(super) fn new(function: String, references: References) -> Self {
         Self {
             function,
+            references,
             closures: 0,
             edits: 0,
         }
@@ -95,12 +98,12 @@ impl Rewriter {
         };
         input.advance_to(&ahead);
         closure.attrs = attributes;
-        Some(expand_closure(
-            &attribute,
-            closure,
-            self.next_name(),
-            Errors::default(),
-        ))
+        let (name, mut errors) = (self.next_name(), Errors::default());
+        (self.references).refuse(&name, &closure.body.to_token_stream(), &mut errors);
+        if !errors.is_empty() {
+            *closure.body = parse_quote!({});
+        }
+        Some(expand_closure(&attribute, closure, name, errors))
     }
 
     fn next_name(&mut self) -> String {

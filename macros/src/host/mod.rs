@@ -1,6 +1,7 @@
 //! `#[sycl_host]`: expands the kernel closures in a function, and holds the crate's image.
 
 mod closures;
+mod references;
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -8,6 +9,7 @@ use syn::ItemFn;
 use syn::ext::IdentExt;
 
 use self::closures::Rewriter;
+use self::references::References;
 use crate::errors::Errors;
 use crate::{compile, tokens};
 
@@ -22,7 +24,7 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
             "`#[sycl_host]` goes on a function with a body\n\
              help: put it on each function that has a `#[sycl_kernel]` closure",
         ));
-        let item = Rewriter::new(String::new()).rewrite(item);
+        let item = Rewriter::new(String::new(), References::default()).rewrite(item);
         return quote!(#errors #item);
     };
 
@@ -56,7 +58,7 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
         .iter()
         .map(ToTokens::to_token_stream)
         .collect();
-    let statements = Rewriter::new(name).rewrite(statements);
+    let statements = Rewriter::new(name, References::of(&function)).rewrite(statements);
     let image = compile::embed(item, &function.attrs);
     let body = syn::Expr::Verbatim(quote!(#image #statements));
     function.block.stmts = vec![syn::Stmt::Expr(body, None)];

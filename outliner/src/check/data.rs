@@ -231,6 +231,7 @@ impl Flaw {
             help: help.to_owned(),
             trail: Vec::new(),
             variable: variable.map(str::to_owned),
+            is_indirect: matches!(self.kind, FlawKind::FunctionPointer | FlawKind::TraitObject),
         }
     }
 }

@@ -3,9 +3,11 @@
 mod chain;
 mod code;
 mod data;
+mod indirect;
 mod recursion;
 mod rule;
 mod trait_object;
+mod twins;
 mod view;
 
 use std::collections::HashSet;
@@ -16,15 +18,15 @@ use unisycl_llvm::Function;
 pub(crate) use self::rule::{Facility, Rule};
 use self::view::View;
 use crate::graph::CallGraph;
-use crate::kernel::{KernelAttributes, Launch};
+use crate::kernel::Launch;
 use crate::units::Units;
-use crate::{Diagnostic, Error, Kernel, SourcePoint};
+use crate::{Diagnostic, Error, Kernel, Progress, SourcePoint};
 
 pub(crate) struct Checked<'ctx> {
     /// The kernels that keep the rules, with their entries.
     pub(crate) kernels: Vec<(Kernel, Function<'ctx>)>,
     /// The kernels that do not.
-    pub(crate) refused: Vec<Kernel>,
+    pub(crate) refused: Vec<(Kernel, Function<'ctx>)>,
     pub(crate) diagnostics: Vec<Diagnostic>,
 }
 
@@ -41,12 +43,15 @@ struct Finding {
     trail: Vec<SourcePoint>,
     /// The capture or the parameter that holds the trouble, if that is at the launch.
     variable: Option<String>,
+    /// Whether the trouble is a function pointer or a trait object, or a call of one.
+    is_indirect: bool,
 }
 
 pub(crate) fn check<'ctx>(
     units: &mut Units<'ctx>,
     graph: &CallGraph<'ctx>,
     launches: Vec<Launch<'ctx>>,
+    progress: Progress<'_>,
 ) -> Result<Checked<'ctx>, Error> {
     let view = View::new(graph);
     let (mut kernels, mut refused) = (Vec::new(), Vec::new());
@@ -58,13 +63,16 @@ pub(crate) fn check<'ctx>(
         let Some((root, kernel)) =
             root.and_then(|root| Some((root, kernel_at(graph, root, &launch)?)))
         else {
-            let target = reached.find_map(|node| graph.calls[node].kernel.as_ref());
-            let diagnostic = not_a_kernel(target, launch.sites(units)?);
+            let wrapped = reached.find_map(|node| graph.calls[node].kernel.as_ref());
+            let diagnostic = indirect::explain(units, &launch, wrapped)?;
             reports.push(((hash, None, diagnostic.text.clone()), diagnostic));
             continue;
         };
+        progress(Some(&kernel.attributes));
         let mut findings = data::check_launch(&launch, &kernel);
-        findings.extend(code::check_kernel(&view, root, &kernel.attributes.name));
+        let mut in_code = code::check_kernel(&view, root, &kernel.attributes.name);
+        in_code.retain(|call| !findings.iter().any(|data| call.calls(data)));
+        findings.extend(in_code);
         if findings.is_empty() {
             kernels.push((kernel, launch.entry));
             continue;
@@ -74,15 +82,17 @@ pub(crate) fn check<'ctx>(
             let identity = (hash, finding.trail.last().cloned(), finding.problem.clone());
             reports.push((identity, finding.into_diagnostic(&kernel, &sites)));
         }
-        refused.push(kernel);
+        refused.push((kernel, launch.entry));
     }
     // The instances of a generic kernel tend to break a rule at the same place. They come in the
     // order of their `TypeId`s, which must not decide whose error is shown.
     reports.sort_by(|(_, a), (_, b)| a.cmp(b));
     let mut reported = HashSet::new();
-    let diagnostics = (reports.into_iter())
+    let mut diagnostics: Vec<_> = (reports.into_iter())
         .filter_map(|(identity, diagnostic)| reported.insert(identity).then_some(diagnostic))
         .collect();
+    progress(None);
+    diagnostics.extend(twins::check_twins(units.ir(), &view, &kernels)?);
     Ok(Checked {
         kernels,
         refused,
@@ -98,27 +108,6 @@ fn kernel_at(graph: &CallGraph<'_>, root: NodeIndex, launch: &Launch<'_>) -> Opt
     })
 }
 
-/// The token that a kernel returns also comes out of a pointer to it, or a closure that calls it.
-/// Only in the second case is the `target` known.
-fn not_a_kernel(target: Option<&KernelAttributes>, mut sites: Vec<SourcePoint>) -> Diagnostic {
-    let problem = match target {
-        Some(kernel) => format!("kernel `{}` is launched through a wrapper", kernel.name),
-        None => "a kernel is launched through a pointer".to_owned(),
-    };
-    let note = |site: &SourcePoint| format!("note: it is launched at {}\n", site.position);
-    let text = format!(
-        "{problem}\n\
-         a launch finds the device code by the type of the kernel itself\n\
-         {}help: pass the `#[sycl_kernel]` function or closure directly",
-        sites.iter().map(note).collect::<String>()
-    );
-    sites.extend(target.map(|kernel| kernel.position.clone().into()));
-    Diagnostic {
-        text,
-        anchors: sites,
-    }
-}
-
 impl Finding {
     fn of(rule: &Rule) -> Self {
         Self {
@@ -129,7 +118,14 @@ impl Finding {
             help: rule.help().to_owned(),
             trail: Vec::new(),
             variable: None,
+            is_indirect: matches!(rule, Rule::PointerCall | Rule::DynCall),
         }
+    }
+
+    /// Whether this is a call of what `data` refuses, which the same fix removes.
+    fn calls(&self, data: &Self) -> bool {
+        let is_mentioned = |name: &String| self.trail.iter().any(|it| it.line_mentions(name));
+        self.is_indirect && data.is_indirect && data.variable.as_ref().is_some_and(is_mentioned)
     }
 
     fn into_diagnostic(mut self, kernel: &Kernel, launch_sites: &[SourcePoint]) -> Diagnostic {
@@ -148,7 +144,7 @@ impl Finding {
             .collect();
         let (problem, reason, help) = (self.problem, self.reason, self.help);
         let text = format!("{problem}{culprit}\n{reason}\n{notes}help: {help}");
-        let mut diagnostic = Diagnostic::about(kernel, text);
+        let mut diagnostic = Diagnostic::about(&kernel.attributes, text);
         diagnostic.anchors.splice(..0, self.trail.into_iter().rev());
         diagnostic.anchors.extend_from_slice(launch_sites);
         diagnostic

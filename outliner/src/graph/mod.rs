@@ -15,23 +15,21 @@ use std::collections::{HashMap, HashSet};
 use petgraph::graph::{DiGraph, NodeIndex};
 use unisycl_llvm::{DebugType, Function, Global, Instruction};
 
-use crate::Error;
 use crate::check::Rule;
 use crate::kernel::{KernelAttributes, Launch};
 use crate::path::RustPath;
 use crate::units::Units;
+use crate::{Error, Progress};
 
 #[derive(Default)]
 pub(crate) struct CallGraph<'ctx> {
     /// An edge is a call instruction.
     pub(crate) calls: DiGraph<Node<'ctx>, Instruction<'ctx>>,
     nodes: HashMap<Function<'ctx>, NodeIndex>,
-    /// The definitions that the graph uses: its functions, their aliases and the constants.
-    pub(crate) reached: HashSet<Global<'ctx>>,
-    /// The definitions that a declaration in another unit resolved to.
-    pub(crate) imported: HashSet<Global<'ctx>>,
-    /// The functions whose addresses are used as data.
-    pub(crate) address_taken: HashSet<Function<'ctx>>,
+    /// The definitions of the variables that the functions use.
+    pub(crate) constants: HashSet<Global<'ctx>>,
+    /// The definition of each declaration that has one in another unit.
+    pub(crate) imported: HashMap<Global<'ctx>, Global<'ctx>>,
 }
 
 /// A function with a body.
@@ -56,8 +54,12 @@ pub(crate) struct Violation<'ctx> {
 }
 
 impl<'ctx> CallGraph<'ctx> {
-    pub(crate) fn build(units: &mut Units<'ctx>, launches: &[Launch<'ctx>]) -> Result<Self, Error> {
-        walk::walk(units, launches.iter().map(|launch| launch.entry))
+    pub(crate) fn build(
+        units: &mut Units<'ctx>,
+        launches: &[Launch<'ctx>],
+        progress: Progress<'_>,
+    ) -> Result<Self, Error> {
+        walk::walk(units, launches.iter().map(|launch| launch.entry), progress)
     }
 
     pub(crate) fn node(&self, function: Function<'ctx>) -> NodeIndex {

@@ -10,16 +10,17 @@ use super::evaluate::evaluate;
 use super::known::Known;
 use super::prepare::{DYN_CALL, POINTER_CALL, Preparer, fold};
 use super::{CallGraph, Node, Violation};
-use crate::Error;
 use crate::check::{Facility, Rule};
 use crate::kernel::KernelAttributes;
 use crate::lower::{device_intrinsic, library_provides};
 use crate::path::RustPath;
 use crate::units::Units;
+use crate::{Error, Progress};
 
 pub(super) fn walk<'ctx>(
     units: &mut Units<'ctx>,
     entries: impl Iterator<Item = Function<'ctx>>,
+    progress: Progress<'_>,
 ) -> Result<CallGraph<'ctx>, Error> {
     let mut walk = Walk {
         units,
@@ -29,14 +30,19 @@ pub(super) fn walk<'ctx>(
         targets: HashMap::new(),
         variables: HashMap::new(),
     };
-    for entry in entries {
-        walk.node(entry);
-    }
     // The nodes are their own queue.
     let mut next = 0;
-    while next < walk.graph.calls.node_count() {
-        walk.visit(NodeIndex::new(next))?;
-        next += 1;
+    for entry in entries {
+        progress(None);
+        walk.node(entry);
+        while next < walk.graph.calls.node_count() {
+            let node = NodeIndex::new(next);
+            walk.visit(node)?;
+            if let Some(kernel) = &walk.graph.calls[node].kernel {
+                progress(Some(kernel));
+            }
+            next += 1;
+        }
     }
     Ok(walk.graph)
 }
@@ -64,7 +70,6 @@ enum Target<'ctx> {
 impl<'ctx> Walk<'_, 'ctx> {
     fn node(&mut self, function: Function<'ctx>) -> NodeIndex {
         *self.graph.nodes.entry(function).or_insert_with(|| {
-            self.graph.reached.insert(*function);
             self.graph.calls.add_node(Node {
                 function,
                 violations: Vec::new(),
@@ -206,7 +211,6 @@ impl<'ctx> Walk<'_, 'ctx> {
         let mut broken = None;
         while let Some(global) = pending.pop().filter(|_| broken.is_none()) {
             let Some(variable) = global.as_variable() else {
-                self.graph.address_taken.extend(global.as_function());
                 continue;
             };
             if let Some(known) = self.variables.get(&variable) {
@@ -240,19 +244,19 @@ impl<'ctx> Walk<'_, 'ctx> {
         else {
             return Ok(Err(undefined(&variable.name())));
         };
-        self.graph.reached.insert(*definition);
+        self.graph.constants.insert(*definition);
         let initializer = definition
             .initializer()
             .filter(|_| definition.is_immutable());
         Ok(initializer.ok_or_else(|| Rule::MutableStatic(RustPath::of(&variable.name()))))
     }
 
-    /// Finds a definition, and notes what the linker must keep so that `value` resolves to it.
+    /// Finds a definition, and notes it if `value` only declares it.
     fn import(&mut self, value: Value<'ctx>) -> Result<Option<Global<'ctx>>, Error> {
-        let definition = self.definition(value)?;
+        let definition = self.definition(value)?.map(Global::unaliased);
         let elsewhere = definition.filter(|definition| definition.value() != value);
-        self.graph.imported.extend(elsewhere);
-        Ok(definition.map(Global::unaliased))
+        self.graph.imported.extend(value.as_global().zip(elsewhere));
+        Ok(definition)
     }
 
     fn definition(&mut self, value: Value<'ctx>) -> Result<Option<Global<'ctx>>, Error> {

@@ -24,6 +24,7 @@ const DROPPED_CODEGEN: &str = "codegen-units debuginfo embed-bitcode incremental
 
 const ADDED: &[&str] = &[
     "--emit=llvm-bc",
+    "--emit=dep-info",
     "--cap-lints=allow",
     "--error-format=short",
     // Below level 2, rustc borrows generic instances from other crates, and omits the attributes
@@ -80,6 +81,7 @@ impl<'a> SecondPass<'a> {
         if saved.0.exists() {
             fs::remove_dir_all(&saved.0).map_err(at(&saved.0))?;
         }
+        fs::create_dir(&saved.0).map_err(at(&saved.0))?;
         let mut incremental = std::ffi::OsString::from("-Cincremental=");
         incremental.push(self.folder.join("incremental"));
         let invocation = self.invocation;
@@ -206,6 +208,22 @@ impl SavedIr {
         }
         units.sort();
         Ok(units)
+    }
+
+    /// The Rust files that the pass read.
+    pub(crate) fn source_files(&self) -> Result<Vec<PathBuf>, Error> {
+        let mut files = Vec::new();
+        for entry in fs::read_dir(&self.0).map_err(at(&self.0))? {
+            let path = entry.map_err(at(&self.0))?.path();
+            if path.extension().is_some_and(|extension| extension == "d") {
+                // It is a makefile, in which each input has a rule that needs nothing.
+                let rules = fs::read_to_string(&path).map_err(at(&path))?;
+                let inputs = rules.lines().filter_map(|rule| rule.strip_suffix(':'));
+                let inputs = inputs.filter(|input| input.ends_with(".rs"));
+                files.extend(inputs.map(|input| input.replace("\\ ", " ").into()));
+            }
+        }
+        Ok(files)
     }
 
     /// An identifier that depends on the IR. The folder outlives the library that it was made for

@@ -75,13 +75,13 @@ pub(super) fn list(ir: &CrateIr) -> Result<Vec<Dependency>, Error> {
 }
 
 /// Everything in `metadata` that looks like the suffix that cargo gives a library.
-fn hash_suffixes(metadata: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub(super) fn hash_suffixes(metadata: &[u8]) -> impl Iterator<Item = &[u8]> {
     memchr::memchr_iter(b'-', metadata)
         .filter_map(|start| metadata.get(start..start + 17))
         .filter(|suffix| suffix[1..].iter().all(u8::is_ascii_hexdigit))
 }
 
-fn files(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+pub(super) fn files(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     match fs::read_dir(folder) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
         entries => entries.and_then(|it| it.map(|entry| Ok(entry?.path())).collect()),
@@ -90,7 +90,7 @@ fn files(folder: &Path) -> Result<Vec<PathBuf>, Error> {
 }
 
 impl Dependency {
-    fn of(file: &Path, is_pipelined: bool) -> Option<Self> {
+    pub(super) fn of(file: &Path, is_pipelined: bool) -> Option<Self> {
         let name = file.file_name()?.to_str()?.strip_prefix("lib")?;
         let stem = (name.strip_suffix(".rlib")).or_else(|| name.strip_suffix(".rmeta"))?;
         Some(Self {
@@ -125,7 +125,7 @@ impl Dependency {
     }
 
     /// Bytes that contain the library's current metadata.
-    fn metadata(&self) -> Result<Vec<u8>, Error> {
+    pub(super) fn metadata(&self) -> Result<Vec<u8>, Error> {
         let file = Some(self.file("rmeta")).filter(|file| file.exists());
         let file = file.unwrap_or_else(|| self.file("rlib"));
         fs::read(&file).map_err(at(&file))

@@ -5,6 +5,7 @@
 //! when a symbol resolves to it; and a body is parsed when the walk comes to it.
 
 mod dependency;
+mod procedural;
 mod rlib;
 
 use std::collections::HashMap;
@@ -13,6 +14,7 @@ use std::path::PathBuf;
 use unisycl_llvm::{Context, Global, Module, ModuleExt, SymbolState, load_lazily, read_symbols};
 
 use self::dependency::{Code, Dependency};
+pub(crate) use self::procedural::ProceduralMacros;
 use crate::path::RustPath;
 use crate::{CrateIr, Error};
 
@@ -58,6 +60,10 @@ impl<'ctx> Units<'ctx> {
 
     pub(crate) fn context(&self) -> &'ctx Context {
         self.context
+    }
+
+    pub(crate) fn ir(&self) -> &CrateIr {
+        &self.ir
     }
 
     pub(crate) fn crate_name(&self) -> &str {
