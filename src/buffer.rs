@@ -5,19 +5,21 @@
 use std::fmt;
 use std::marker::PhantomData;
 
+use crate::{Device, Result};
+
 /// An array of `T` on a device.
 ///
 /// [`Queue::upload`](crate::Queue::upload), [`zeroed`](crate::Queue::zeroed) and
 /// [`filled`](crate::Queue::filled) make one, and [`download`](crate::Queue::download) reads it.
 /// `T` is any `Copy + Send + Sync + 'static` type, and may be padded, zero-sized or over-aligned.
 ///
-/// A buffer belongs to a device, not to a queue. The launches that use it, on any of the device's
-/// queues and from any thread, take effect in the order in which they were submitted.
+/// A buffer belongs to a device, not to a queue. The operations that use it, on any
+/// queue and from any thread, take effect in the order in which they were submitted.
 ///
-/// If a kernel that writes the buffer fails, the buffer gives that error in place of its data from
-/// then on, and so does any buffer computed from it.
+/// If a kernel that writes the buffer fails, the buffer gives that error in place of its data, and
+/// so does any buffer computed from it, until a copy or a fill replaces all of its elements.
 ///
-/// Dropping a buffer waits for the launches that use it, and frees its memory.
+/// Dropping a buffer does not wait for the operations that use it. Its memory is freed after them.
 ///
 /// # Examples
 ///
@@ -44,6 +46,21 @@ impl<T> Buffer<T> {
     /// Whether there are no elements.
     pub fn is_empty(&self) -> bool {
         self.raw.is_empty()
+    }
+
+    /// The device whose memory it is in.
+    pub fn device(&self) -> Device {
+        let raw = self.raw.device().clone();
+        Device { raw }
+    }
+
+    /// Blocks until the operations that use the buffer have finished, and frees it.
+    ///
+    /// # Errors
+    ///
+    /// If the driver would not take the memory back, which dropping the buffer can only log.
+    pub fn close(self) -> Result<()> {
+        self.raw.close()
     }
 }
 

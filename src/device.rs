@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::Result;
+use crate::{Platform, Properties, Result};
 
 /// Something that runs kernels: an NVIDIA GPU, or the CPU.
 ///
@@ -18,7 +18,7 @@ use crate::Result;
 /// println!("running on {}", device.name());
 /// # Ok::<(), unisycl::Error>(())
 /// ```
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Device {
     pub(crate) raw: unisycl_runtime::Device,
 }
@@ -34,7 +34,13 @@ impl Device {
         unisycl_runtime::Device::select().map(|raw| Self { raw })
     }
 
-    /// The device with this name, in any letter case.
+    /// Every usable device, the GPUs first. [`Platform::devices`] tells why one is missing.
+    pub fn all() -> Vec<Self> {
+        let all = unisycl_runtime::all_devices();
+        all.into_iter().map(|raw| Self { raw }).collect()
+    }
+
+    /// The device with one of these names, or with this full [name](Self::name), in any letter case.
     ///
     /// | Name | Device |
     /// | --- | --- |
@@ -64,6 +70,26 @@ impl Device {
     /// Tells which device this is, as in `cuda:0 (NVIDIA H100)` or `host (16 threads)`.
     pub fn name(&self) -> &str {
         self.raw.name()
+    }
+
+    /// The family that the device belongs to.
+    pub fn platform(&self) -> Platform {
+        let name = self.raw.platform();
+        Platform { name }
+    }
+
+    /// The device's properties and limits.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// for device in unisycl::Device::all() {
+    ///     let gigabytes = device.properties().memory_size >> 30;
+    ///     println!("{} has {gigabytes} GiB", device.name());
+    /// }
+    /// ```
+    pub fn properties(&self) -> Properties {
+        self.raw.properties()
     }
 }
 

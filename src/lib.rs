@@ -31,12 +31,14 @@ pub mod access;
 mod argument;
 mod atomic;
 mod buffer;
+mod copy;
 mod device;
 mod device_kind;
 mod entry;
 mod event;
 mod group;
 mod inline_ptx;
+pub mod interop;
 mod intrinsics;
 mod item;
 mod kernel;
@@ -46,6 +48,8 @@ mod local;
 pub mod math;
 mod nd_item;
 pub mod operator;
+mod pinned;
+mod platform;
 mod print;
 mod queue;
 mod range;
@@ -55,19 +59,22 @@ mod sub_group;
 mod view;
 
 pub use bytemuck::{Pod, Zeroable};
-pub use unisycl_runtime::{Error, KernelPanic, LaunchProblem, Result};
+pub use unisycl_runtime::{Error, KernelPanic, LaunchProblem, Properties, Result};
 
 pub use self::argument::{Argument, Arguments, Value};
 pub use self::atomic::{AtomicInteger, AtomicNumber, AtomicRef, Scope, atomic_fence};
 pub use self::buffer::Buffer;
+pub use self::copy::Storage;
 pub use self::device::Device;
 pub use self::device_kind::DeviceKind;
-pub use self::event::Event;
+pub use self::event::{Event, EventFuture};
 pub use self::group::Group;
 pub use self::item::Item;
 pub use self::kernel::{KernelCaptures, KernelToken};
 pub use self::local::{Local, LocalSlice};
 pub use self::nd_item::NdItem;
+pub use self::pinned::Pinned;
+pub use self::platform::Platform;
 pub use self::queue::Queue;
 pub use self::range::{Extent, LaunchRange, NdRange};
 pub use self::reduction::{Reducer, Reduction};
@@ -170,8 +177,8 @@ pub use unisycl_macros::ptx;
 /// The names that most programs need.
 pub mod prelude {
     pub use crate::{
-        Buffer, Device, Event, Item, Local, LocalSlice, NdItem, NdRange, Queue, Reducer, Reduction,
-        Scope, Shared, Value, View, sycl_host, sycl_kernel,
+        Buffer, Device, Event, Item, Local, LocalSlice, NdItem, NdRange, Pinned, Queue, Reducer,
+        Reduction, Scope, Shared, Value, View, sycl_host, sycl_kernel,
     };
 }
 

@@ -1,20 +1,23 @@
-//! Moving data to and from a device, and waiting for it.
+//! Queues: making buffers, ordering work, and waiting for it.
 
 use std::alloc::Layout;
 use std::fmt;
 
 use bytemuck::Zeroable;
 
-use crate::{Buffer, Device, Result};
+use crate::{Buffer, Device, Event, Result};
 
-/// An in-order sequence of launches on one device.
+/// An in-order sequence of operations on one device: launches, copies, fills and callbacks.
 ///
-/// A launch returns before its kernel has run. [`wait`](Self::wait) and
-/// [`download`](Self::download) block, and are where a kernel's panic comes back as an error.
-/// Threads may share a queue, and the queues of one device may share buffers.
+/// An operation is submitted, and runs later. The calls that block are [`upload`](Self::upload),
+/// [`download`](Self::download), [`wait`](Self::wait), [`close`](Self::close) and those named
+/// `_blocking`. A kernel's panic comes back as an error from the next wait or download.
 ///
-/// Dropping a queue waits for its launches. An error that nobody has seen by then is written to
-/// standard error.
+/// Queues run independently, except as their buffers and events order them. Threads may share a queue,
+/// and it may be moved with work in flight.
+///
+/// Dropping a queue waits for its work. An error that nobody has seen by then is written to standard
+/// error.
 ///
 /// # Examples
 ///
@@ -28,7 +31,7 @@ use crate::{Buffer, Device, Result};
 /// ```
 pub struct Queue {
     pub(crate) raw: unisycl_runtime::Queue,
-    device: Device,
+    pub(crate) device: Device,
 }
 
 impl Queue {
@@ -44,12 +47,13 @@ impl Queue {
         })
     }
 
-    /// The device that runs this queue's launches.
+    /// The device that runs this queue's work.
     pub fn device(&self) -> &Device {
         &self.device
     }
 
-    /// Copies `elements` into a new buffer. The copy is complete when this returns.
+    /// Copies `elements` into a new buffer. Blocks until the queue's earlier work and the copy have
+    /// finished. The queue keeps any error of that work.
     ///
     /// # Errors
     ///
@@ -107,8 +111,8 @@ impl Queue {
         Ok(unsafe { Buffer::from_raw(raw) })
     }
 
-    /// Copies a buffer to the host. Blocks until this queue's launches have finished, and the last
-    /// launch on any queue to write the buffer.
+    /// Copies a buffer to the host. Blocks until this queue's work has finished, and the last
+    /// operation on any queue to write the buffer.
     ///
     /// # Errors
     ///
@@ -120,14 +124,76 @@ impl Queue {
         unsafe { self.raw.download(&buffer.raw) }
     }
 
-    /// Blocks until the launches submitted so far have finished, and their lines have been printed.
+    /// Blocks until the work submitted so far has finished, and its lines have been printed.
     ///
     /// # Errors
     ///
-    /// The error of the first launch to fail since the queue last returned one. A launch fails if
-    /// its kernel panics, or if it uses a buffer that a failed kernel wrote. The queue stays usable.
+    /// The error of the first operation to fail since the queue last returned one. A launch fails if
+    /// its kernel panics, and any operation does if it reads what a failed one wrote. The queue stays
+    /// usable, unless the error is [`DeviceLost`](crate::Error::DeviceLost).
     pub fn wait(&self) -> Result<()> {
         self.raw.wait()
+    }
+
+    /// Blocks until the queue's work has finished, and destroys the queue.
+    ///
+    /// # Errors
+    ///
+    /// What dropping it could only log: the error that [`wait`](Self::wait) would return, or else that
+    /// of giving its resources back.
+    pub fn close(self) -> Result<()> {
+        self.raw.close()
+    }
+
+    /// Makes `event` stand for the work submitted to this queue so far, and for the time at which that
+    /// finishes. It does not block. Waits that were set up before keep the event's old meaning.
+    ///
+    /// # Errors
+    ///
+    /// If the device has run out of resources, or has failed. The event is then as it was.
+    pub fn record(&self, event: &mut Event) -> Result<()> {
+        event.raw = self.raw.record()?;
+        Ok(())
+    }
+
+    /// Holds this queue's later work back until `event` is complete. It does not block. The event may
+    /// be of any device, and its error does not reach this queue.
+    ///
+    /// # Errors
+    ///
+    /// If the device has run out of resources, or has failed.
+    pub fn enqueue_wait(&self, event: &Event) -> Result<()> {
+        self.raw.enqueue_wait(&event.raw)
+    }
+
+    /// Has a thread of the runtime call `callback` after the queue's earlier work, and before its later
+    /// work. It does not block.
+    ///
+    /// The callback runs whether or not that work failed, and is given the error that
+    /// [`wait`](Self::wait) would return, which the queue keeps. It may use the runtime freely. A call
+    /// that would wait for the callback itself, such as a `wait` on this queue, returns
+    /// [`Deadlock`](crate::Error::Deadlock). If it panics, its event and the queue get
+    /// [`CallbackPanic`](crate::Error::CallbackPanic), and later work goes on.
+    ///
+    /// # Errors
+    ///
+    /// If the thread cannot be started.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let queue = unisycl::Queue::new(&unisycl::Device::select()?)?;
+    /// let (sender, receiver) = std::sync::mpsc::channel();
+    /// queue.enqueue_callback(move |status| sender.send(status.is_ok()).unwrap())?;
+    /// assert_eq!(receiver.recv(), Ok(true));
+    /// # Ok::<(), unisycl::Error>(())
+    /// ```
+    pub fn enqueue_callback(
+        &self,
+        callback: impl FnOnce(Result<()>) + Send + 'static,
+    ) -> Result<Event> {
+        let raw = self.raw.enqueue_callback(Box::new(callback))?;
+        Ok(Event { raw })
     }
 }
 

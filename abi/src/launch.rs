@@ -29,10 +29,14 @@ pub struct Header {
     pub range: [u64; 3],
     /// The item of this grid's first thread.
     pub origin: [u64; 3],
-    /// The device address of a zeroed [`FaultRecord`], if the kernel has fault sites.
+    /// The device address of a zeroed [`FaultRecord`], if the kernel has fault sites or an upstream.
     pub fault_record: u64,
     /// The device address of a [`PrintBuffer`](crate::print::PrintBuffer), if the kernel prints.
     pub print_buffer: u64,
+    /// The device addresses of the [`FaultRecord`]s of the launches that produced this one's inputs, up
+    /// to a zero. They have finished when it starts. If one has a site, no thread runs its item, and the
+    /// launch's own record gets the site [`SKIPPED`].
+    pub upstream: [u64; MAX_UPSTREAM + 1],
 }
 
 /// The most threads that a block of a launch over a plain range has.
@@ -87,6 +91,12 @@ pub struct FaultRecord {
     /// The values in the message.
     pub values: [u64; MAX_FAULT_VALUES],
 }
+
+/// The [`FaultRecord::site`] of a launch that ran nothing, because of a failure upstream.
+pub const SKIPPED: u32 = u32::MAX;
+
+/// The most launches in flight whose failure one launch can check for.
+pub const MAX_UPSTREAM: usize = 12;
 
 /// The most values that a panic's message can show.
 pub const MAX_FAULT_VALUES: usize = 4;

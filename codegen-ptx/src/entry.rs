@@ -11,6 +11,7 @@ use unisycl_abi::launch::{
 use unisycl_llvm::Attributes;
 use unisycl_outliner::{DeviceModule, Kernel};
 
+use crate::guard::guard_ir;
 use crate::{Error, link_ir, names};
 
 /// Adds a kernel that finds its thread's item and runs it, and returns the kernel's name.
@@ -62,7 +63,7 @@ fn entry_ir(name: &str, run_item: &str, kernel: &Kernel) -> String {
         body,
     } = entry;
     let (header_size, item_size) = (size_of::<Header>(), size_of::<RawItem>());
-    let buffers = signature.buffers().count();
+    let (buffers, guard) = (signature.buffers().count(), guard_ir(name, signature));
     let (fault, print) = (
         offset_of!(Header, fault_record),
         offset_of!(Header, print_buffer),
@@ -88,6 +89,7 @@ define ptx_kernel void @{name}(ptr noalias readonly byval([{header_size} x i8]) 
   store ptr %item, ptr %context.item
   br i1 {inside}, label %run, label %done
 run:
+  {guard}
   call void @"{run_item}"(ptr %item, ptr %buffers, ptr {values}, ptr %context)
   br label %done
 done:

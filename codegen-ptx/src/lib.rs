@@ -5,6 +5,7 @@ mod atomics;
 mod collectives;
 mod copies;
 mod entry;
+mod guard;
 mod inline_ptx;
 mod intrinsics;
 mod limits;

@@ -1,44 +1,37 @@
-//! Device memory, and the launches that use it.
-//!
-//! A buffer remembers its last writer, and the latest reader since then on each queue. A read comes
-//! after that writer, and a write after all of them. Any earlier use is ordered before one of
-//! these, so they are also all that must finish before the memory is freed.
-//!
-//! The last writer's outcome is the buffer's: if it failed, there is no data to be had.
+//! An array in a device's memory, or in pinned memory of the host.
 
 use std::alloc::Layout;
 use std::sync::Mutex;
-use std::{fmt, mem, ptr};
+use std::{fmt, ptr};
 
 use unisycl_abi::launch::RawBuffer;
 
 use crate::device::Device;
 use crate::error::{Error, Result};
 use crate::event::Event;
-use crate::stream::{Contents, Memory, Stream};
+use crate::memory::{Address, Memory, array_layout};
 use crate::sync::lock;
+use crate::uses::{Access, Uses};
+use crate::{disposal, retired};
 
-/// An array on a device. Dropping it waits for the launches that use it.
+/// A buffer with no bytes has an address as aligned as that of any other.
+const EMPTY_ALIGN: usize = 256;
+
+/// An array. Dropping it does not wait: its memory is freed when the work that uses it is done.
 pub struct Buffer {
     device: Device,
+    location: Location,
     len: usize,
-    layout: Layout,
+    element: Layout,
     /// Absent if the buffer has no bytes, since no allocator takes that size.
     memory: Option<Box<dyn Memory>>,
     uses: Mutex<Uses>,
 }
 
-/// What a launch does with a buffer. A writer may read it too.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Access {
-    Read,
-    Write,
-}
-
-#[derive(Default)]
-pub(crate) struct Uses {
-    writer: Option<Event>,
-    readers: Vec<Event>,
+pub(crate) enum Location {
+    Device,
+    Pinned,
 }
 
 impl Buffer {
@@ -52,56 +45,58 @@ impl Buffer {
         self.len == 0
     }
 
-    /// # Safety
+    /// The device that it was made on, or for.
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// The first element. It is aligned and not null, even if the buffer has no bytes.
+    pub fn start(&self) -> *mut u8 {
+        self.address().pointer
+    }
+
+    /// Blocks until no operation in flight stands in the way of `access` by the host.
     ///
-    /// `stream` must be of `device`. Unless the buffer has no bytes, `contents` must be as
-    /// [`Contents`] describes.
-    pub(crate) unsafe fn new(
+    /// Unless that overwrites the buffer, it returns the error of the last writer.
+    pub fn wait_for(&self, access: Access) -> Result<()> {
+        let uses = lock(&self.uses);
+        let (writer, pending) = (uses.writer().cloned(), uses.pending_before(access));
+        drop(uses);
+        pending.iter().try_for_each(Event::settle)?;
+        match writer {
+            Some(writer) if access != Access::Overwrite => writer.wait(),
+            _ => Ok(()),
+        }
+    }
+
+    /// Blocks until the operations that use the buffer have finished, and frees it.
+    pub fn close(self) -> Result<()> {
+        self.wait_for(Access::Overwrite)?;
+        disposal::close(self)
+    }
+
+    /// `obtain` is called unless the buffer has no bytes, and returns memory of that layout.
+    pub(crate) fn new(
         device: &Device,
-        stream: &dyn Stream,
+        location: Location,
         element: Layout,
         len: usize,
-        contents: Contents,
+        obtain: impl FnOnce(Layout) -> Result<Box<dyn Memory>>,
     ) -> Result<Self> {
-        let element_size = element.pad_to_align().size();
-        let layout = element_size
-            .checked_mul(len)
-            .and_then(|size| Layout::from_size_align(size, element.align()).ok())
-            .ok_or(Error::BufferTooLarge { len, element_size })?;
-        let memory = match layout.size() {
-            0 => None,
-            // SAFETY: the caller vouches for `contents`.
-            _ => Some(unsafe { stream.allocate(layout, contents) }?),
-        };
+        let layout = array_layout(element, len)?;
         Ok(Self {
             device: device.clone(),
+            location,
             len,
-            layout,
-            memory,
+            element: element.pad_to_align(),
+            memory: (layout.size() != 0).then(|| obtain(layout)).transpose()?,
             uses: Mutex::default(),
         })
     }
 
-    /// Waits for the last writer, and copies every element to `destination`.
-    ///
-    /// # Safety
-    ///
-    /// `stream` must be of the buffer's device, and `destination` must have room. No launch that
-    /// writes the buffer may be submitted during the call.
-    pub(crate) unsafe fn read(&self, stream: &dyn Stream, destination: *mut u8) -> Result<()> {
-        let writer = lock(&self.uses).writer.clone();
-        if let Some(writer) = writer {
-            writer.wait()?;
-        }
-        match &self.memory {
-            // SAFETY: the last writer has finished, and the caller vouches for the rest.
-            Some(memory) => unsafe { stream.read(&**memory, destination, self.layout.size()) },
-            None => Ok(()),
-        }
-    }
-
+    /// Refuses a buffer that is in the memory of another device.
     pub(crate) fn check_device(&self, queue_device: &Device) -> Result<()> {
-        if self.device == *queue_device {
+        if self.is_pinned() || self.device == *queue_device {
             return Ok(());
         }
         Err(Error::WrongDevice {
@@ -110,13 +105,22 @@ impl Buffer {
         })
     }
 
+    pub(crate) fn is_pinned(&self) -> bool {
+        self.location == Location::Pinned
+    }
+
+    pub(crate) fn element_size(&self) -> usize {
+        self.element.size()
+    }
+
+    pub(crate) fn address(&self) -> Address {
+        let dangling = ptr::without_provenance(self.element.align().max(EMPTY_ALIGN));
+        (self.memory.as_ref()).map_or(Address::pageable(dangling), |memory| memory.start())
+    }
+
     pub(crate) fn as_raw(&self) -> RawBuffer {
-        let start = match &self.memory {
-            Some(memory) => memory.start(),
-            None => ptr::without_provenance_mut(self.layout.align()),
-        };
         RawBuffer {
-            start,
+            start: self.start(),
             len: self.len,
         }
     }
@@ -126,53 +130,19 @@ impl Buffer {
     }
 }
 
-impl Uses {
-    pub(crate) fn writer(&self) -> Option<&Event> {
-        self.writer.as_ref()
-    }
-
-    /// The launches that a new `access` must come after.
-    pub(crate) fn conflicts(&self, access: Access) -> impl Iterator<Item = &Event> {
-        let readers = match access {
-            Access::Read => &[][..],
-            Access::Write => &self.readers,
-        };
-        self.writer.iter().chain(readers)
-    }
-
-    /// Notes a launch that has been ordered after its [`conflicts`](Self::conflicts).
-    pub(crate) fn record(&mut self, access: Access, event: Event) {
-        match access {
-            Access::Read => {
-                self.readers
-                    .retain(|reader| !reader.is_settled() && !reader.shares_queue_with(&event));
-                self.readers.push(event);
-            }
-            Access::Write => {
-                self.readers.clear();
-                self.writer = Some(event);
-            }
-        }
-    }
-}
-
 impl Drop for Buffer {
     fn drop(&mut self) {
-        let uses = mem::take(&mut *lock(&self.uses));
-        if uses
-            .conflicts(Access::Write)
-            .try_for_each(Event::settle)
-            .is_err()
-        {
-            // The device did not say that the kernels have ended, so they may still use the memory.
-            mem::forget(self.memory.take());
+        let pending = lock(&self.uses).pending_before(Access::Write);
+        if let Some(memory) = self.memory.take_if(|_| !pending.is_empty()) {
+            let size = self.len * self.element.size();
+            retired::retire(&self.device, memory, size, pending);
         }
     }
 }
 
 impl fmt::Debug for Buffer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Buffer")
+        f.debug_struct(if self.is_pinned() { "Pinned" } else { "Buffer" })
             .field("len", &self.len)
             .field("device", &self.device.name())
             .finish()

@@ -3,11 +3,14 @@
 //! A [`Device`] is a reference to state that is made once and never freed. So two values for the
 //! same hardware are equal, however they were obtained.
 
+use std::ffi::c_void;
 use std::{env, fmt, ptr};
 
 use crate::cuda::{CudaStream, Gpu};
 use crate::error::{Error, Result};
 use crate::host::{HostStream, Pool};
+use crate::memory::Space;
+use crate::platform::Properties;
 use crate::stream::Stream;
 
 /// Something that runs kernels.
@@ -29,14 +32,14 @@ impl Device {
         }
     }
 
-    /// The device called `cuda`, `cuda:N`, `cpu` or `host`, in any letter case.
+    /// The device called `cuda`, `cuda:N`, `cpu` or `host`, or by its full name, in any letter case.
     pub fn named(name: &str) -> Result<Self> {
         let kind = match name.to_ascii_lowercase().as_str() {
             "cpu" | "host" => Kind::Host(Pool::get()?),
             "cuda" => Kind::Cuda(Gpu::first_usable()?),
             other => match parse_ordinal(other) {
                 Some(ordinal) => Kind::Cuda(Gpu::get(ordinal)?),
-                None => return Err(Error::UnknownDevice { name: name.into() }),
+                None => return Self::with_full_name(name),
             },
         };
         Ok(Self(kind))
@@ -50,19 +53,65 @@ impl Device {
         }
     }
 
+    /// The name of its platform.
+    pub fn platform(&self) -> &'static str {
+        self.name().split([':', ' ']).next().unwrap_or_default()
+    }
+
+    /// Its properties and limits.
+    pub fn properties(&self) -> Properties {
+        match self.0 {
+            Kind::Host(pool) => pool.properties(),
+            Kind::Cuda(gpu) => gpu.properties.clone(),
+        }
+    }
+
+    pub(crate) fn of_gpu(gpu: &'static Gpu) -> Self {
+        Self(Kind::Cuda(gpu))
+    }
+
+    fn with_full_name(name: &str) -> Result<Self> {
+        let device = (name.split_once(" (")).and_then(|(short, _)| Self::named(short).ok());
+        let device = device.filter(|device| device.name().eq_ignore_ascii_case(name));
+        device.ok_or_else(|| Error::UnknownDevice { name: name.into() })
+    }
+
     /// The most bytes of local memory that a work-group can have.
     pub(crate) fn local_memory_size(&self) -> usize {
         match self.0 {
             Kind::Host(_) => crate::host::LOCAL_MEMORY_SIZE,
-            Kind::Cuda(gpu) => gpu.local_memory_size,
+            Kind::Cuda(gpu) => gpu.properties.local_memory_size,
         }
     }
 
     pub(crate) fn create_stream(&self) -> Result<Box<dyn Stream>> {
         Ok(match self.0 {
-            Kind::Host(pool) => Box::new(HostStream::new(pool)?),
+            Kind::Host(pool) => Box::new(HostStream::new(pool)),
             Kind::Cuda(gpu) => Box::new(CudaStream::new(gpu)?),
         })
+    }
+
+    /// # Safety
+    ///
+    /// `raw` must be a stream of this device that outlives the result's work.
+    pub(crate) unsafe fn adopt_stream(&self, raw: *mut c_void) -> Result<Box<dyn Stream>> {
+        match self.0 {
+            // SAFETY: the contract is the same.
+            Kind::Cuda(gpu) => Ok(Box::new(unsafe { CudaStream::adopt(gpu, raw) }?)),
+            _ if raw.is_null() => self.create_stream(),
+            _ => Err(Error::Unsupported {
+                device: self.name().into(),
+                what: "a CUDA stream",
+            }),
+        }
+    }
+
+    /// Where the device's buffers are.
+    pub(crate) fn space(&self) -> Space {
+        match self.0 {
+            Kind::Cuda(gpu) => Space::Gpu(gpu),
+            _ => Space::Pageable,
+        }
     }
 }
 

@@ -32,6 +32,14 @@ pub enum Error {
         name: String,
     },
 
+    /// The name is not that of a platform.
+    #[error("`{name}` is not a platform name; use `cuda`, `cpu` or `host`")]
+    #[non_exhaustive]
+    UnknownPlatform {
+        /// The name, as it was given.
+        name: String,
+    },
+
     /// The CUDA driver's library could not be loaded.
     #[error("no CUDA driver (libcuda) was found; install NVIDIA's driver, or use the `cpu` device")]
     #[non_exhaustive]
@@ -89,6 +97,18 @@ pub enum Error {
         description: String,
     },
 
+    /// The GPU's context is ruined, as by an illegal address in unsafe code.
+    #[error("the GPU is out of use until the process ends, as {call} found: {description}")]
+    #[non_exhaustive]
+    DeviceLost {
+        /// The driver's function that told of it.
+        call: &'static str,
+        /// The `CUresult` that it returned.
+        code: u32,
+        /// The driver's name and words for that code.
+        description: String,
+    },
+
     /// The CUDA driver could not compile a kernel.
     #[error("the CUDA driver rejected the PTX of kernel `{kernel}`: {description}\n{log}")]
     #[non_exhaustive]
@@ -102,7 +122,7 @@ pub enum Error {
     },
 
     /// The operating system refused to start a thread.
-    #[error("the host device could not start a thread: {reason}")]
+    #[error("a thread could not be started: {reason}")]
     #[non_exhaustive]
     ThreadSpawn {
         /// What the system said.
@@ -132,7 +152,7 @@ pub enum Error {
     /// A buffer was given to a queue of another device.
     #[error(
         "a buffer on {buffer_device} was given to a queue on {queue_device}; \
-         download it, and upload it to that queue"
+         copy it to a buffer of that device with `Queue::copy_async`"
     )]
     #[non_exhaustive]
     WrongDevice {
@@ -257,6 +277,86 @@ pub enum Error {
         kernel: String,
         /// What went wrong.
         reason: &'static str,
+    },
+
+    /// The two sides of a copy differ in length.
+    #[error(
+        "a copy has {source_len} elements to read and {destination_len} to write; \
+         give both sides the same length"
+    )]
+    #[non_exhaustive]
+    CopyLengthMismatch {
+        /// The number of elements to read.
+        source_len: usize,
+        /// The number of elements to write.
+        destination_len: usize,
+    },
+
+    /// A host callback panicked.
+    #[error("a host callback panicked: {message}")]
+    #[non_exhaustive]
+    CallbackPanic {
+        /// The panic's message.
+        message: String,
+    },
+
+    /// A host callback made a blocking call that could not have returned before the callback did.
+    #[error(
+        "a host callback would wait forever, for work that is waiting for that callback; \
+         block only on other queues, and on work submitted before the callback"
+    )]
+    #[non_exhaustive]
+    Deadlock,
+
+    /// There is no time between two events.
+    #[error(
+        "there is no time between these events: {reason}; \
+         use `Queue::record` for both, on queues of one device"
+    )]
+    #[non_exhaustive]
+    Untimed {
+        /// What is wrong with them.
+        reason: &'static str,
+    },
+
+    /// The device cannot take something that belongs to CUDA.
+    #[error("{device} cannot use {what}")]
+    #[non_exhaustive]
+    Unsupported {
+        /// The name of the device.
+        device: String,
+        /// What it was given.
+        what: &'static str,
+    },
+
+    /// A user's PTX could not be compiled.
+    #[error("the program's PTX was rejected: {description}\n{log}")]
+    #[non_exhaustive]
+    ProgramRejected {
+        /// The driver's name and words for the error.
+        description: String,
+        /// The log of the driver's compiler.
+        log: String,
+    },
+
+    /// A program has no kernel of this name.
+    #[error("the program has no kernel {name:?}; use the name of one of its `.entry` directives")]
+    #[non_exhaustive]
+    UnknownKernel {
+        /// The name, as it was given.
+        name: String,
+    },
+
+    /// An address is null, or not aligned as a buffer must be.
+    #[error(
+        "a buffer cannot start at {address:#x}: it needs a multiple of {required}, other than 0"
+    )]
+    #[non_exhaustive]
+    BadAddress {
+        /// The address.
+        address: usize,
+        /// The alignment that is needed.
+        required: usize,
     },
 }
 

@@ -1,54 +1,99 @@
-//! One launch: its place on its queue, and in the end its outcome.
+//! One operation: its place on its queue, and in the end its outcome.
 //!
-//! An event does not keep its queue alive. A queue settles all its launches before it goes, so an
-//! event whose timeline is gone has its outcome.
+//! An event does not keep its queue alive. A timeline settles all its operations before it goes, so
+//! an event whose timeline is gone has its outcome.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
+use std::task::Waker;
+use std::time::Duration;
 use std::{fmt, ptr};
 
+use crate::disposal::log;
 use crate::error::{Error, Result};
-use crate::stream::Ticket;
-use crate::timeline::Timeline;
+use crate::stream::{Stamp, Ticket, Witness};
+use crate::sync::lock;
+use crate::timeline::{Timeline, Watch};
 
-/// A handle to one launch.
+/// A handle to one operation.
 #[derive(Clone)]
 pub struct Event(Arc<State>);
 
+#[derive(Default)]
 struct State {
     timeline: Weak<Timeline>,
     ticket: Ticket,
-    outcome: OnceLock<Result<()>>,
+    /// The error, or none.
+    outcome: OnceLock<Option<Box<Error>>>,
     /// Whether the outcome has been returned to the user.
     observed: AtomicBool,
+    /// Whether it is certain to fail, though it may not be settled yet.
+    doomed: AtomicBool,
+    /// From its issue until it is settled: it fails if one of these tells of a failure.
+    witnesses: Mutex<Vec<Witness>>,
+    stamp: OnceLock<Stamp>,
 }
 
 impl Event {
-    /// Blocks until the launch has finished, and returns its outcome.
+    /// Blocks until the operation has finished, and returns its outcome.
     pub fn wait(&self) -> Result<()> {
         self.settle()?;
         self.0.observed.store(true, Ordering::Relaxed);
-        let outcome = self.0.outcome.get();
-        outcome.expect("a settled launch has an outcome").clone()
+        self.error().cloned().map_or(Ok(()), Err)
     }
 
-    pub(crate) fn new(timeline: Weak<Timeline>, ticket: Ticket) -> Self {
-        Self(Arc::new(State {
-            timeline,
-            ticket,
-            outcome: OnceLock::new(),
-            observed: AtomicBool::new(false),
-        }))
+    /// Whether the operation has finished, or its error if it has failed. It does not block.
+    pub fn query(&self) -> Result<bool> {
+        match self.unsettled_timeline() {
+            Some(timeline) if !timeline.try_settle(self.ticket()) => Ok(false),
+            _ => self.wait().map(|()| true),
+        }
     }
 
-    /// The event of a launch that has nothing to run.
-    pub(crate) fn complete() -> Self {
-        let event = Self::new(Weak::new(), 0);
-        event.set_outcome(Ok(()));
+    /// Blocks until two recorded events are complete, and returns the device's time between them.
+    pub fn elapsed_since(&self, start: &Self) -> Result<Duration> {
+        match (start.wait_for_stamp()?, self.wait_for_stamp()?) {
+            (Stamp::Host(start), Stamp::Host(end)) => Ok(end.saturating_duration_since(*start)),
+            (Stamp::Cuda(start), Stamp::Cuda(end)) if end.shares_gpu_with(start) => {
+                end.elapsed_since(start)
+            }
+            _ => Err(Error::Untimed {
+                reason: "they were recorded on different devices",
+            }),
+        }
+    }
+
+    /// The event of an operation that had nothing to do.
+    pub fn complete() -> Self {
+        Self::settled(Ok(()))
+    }
+
+    pub(crate) fn settled(outcome: Result<()>) -> Self {
+        let event = Self(Arc::default());
+        event.set_outcome(outcome);
         event
     }
 
-    /// Blocks until the launch has an outcome. An error is the device's, not the launch's.
+    pub(crate) fn new(timeline: &Arc<Timeline>, ticket: Ticket) -> Self {
+        Self(Arc::new(State {
+            timeline: Arc::downgrade(timeline),
+            ticket,
+            ..State::default()
+        }))
+    }
+
+    /// Makes this the event of a new operation on its timeline, unless it has another handle.
+    pub(crate) fn reuse(&mut self, ticket: Ticket) -> bool {
+        let Some(state) = Arc::get_mut(&mut self.0) else {
+            return false;
+        };
+        state.ticket = ticket;
+        (state.outcome, state.stamp) = Default::default();
+        (state.observed, state.doomed) = Default::default();
+        true
+    }
+
+    /// Blocks until the operation has an outcome. The only error is [`Error::Deadlock`].
     pub(crate) fn settle(&self) -> Result<()> {
         match self.unsettled_timeline() {
             Some(timeline) => timeline.settle(self.ticket()),
@@ -56,7 +101,16 @@ impl Event {
         }
     }
 
-    /// The timeline of the launch, unless it has an outcome already.
+    /// Has `waker` woken when the operation is settled, in place of the `previous` one. Returns
+    /// nothing if it is settled already.
+    pub(crate) fn watch(&self, previous: Option<Watch>, waker: &Waker) -> Result<Option<Watch>> {
+        match self.unsettled_timeline() {
+            Some(timeline) => timeline.watch(self.ticket(), previous, waker),
+            None => Ok(None),
+        }
+    }
+
+    /// The timeline of the operation, unless it has an outcome already.
     pub(crate) fn unsettled_timeline(&self) -> Option<Arc<Timeline>> {
         if self.is_settled() {
             return None;
@@ -69,9 +123,46 @@ impl Event {
         timeline
     }
 
+    /// Of an operation that has been issued: returns whether it is certain to fail, and adds to
+    /// `witnesses` what will tell if it does.
+    pub(crate) fn foresee(&self, witnesses: &mut Vec<Witness>) -> bool {
+        for witness in &*lock(&self.0.witnesses) {
+            if !witnesses.iter().any(|known| known.is(witness)) {
+                witnesses.push(witness.clone());
+            }
+        }
+        // The witnesses go only after the outcome has come, so one of the two is seen.
+        self.0.doomed.load(Ordering::Relaxed) || self.error().is_some()
+    }
+
+    pub(crate) fn doom(&self) {
+        self.0.doomed.store(true, Ordering::Relaxed);
+    }
+
+    pub(crate) fn add_witnesses(&self, witnesses: impl IntoIterator<Item = Witness>) {
+        lock(&self.0.witnesses).extend(witnesses);
+    }
+
+    pub(crate) fn set_stamp(&self, stamp: Stamp) {
+        self.0.stamp.get_or_init(|| stamp);
+    }
+
+    fn wait_for_stamp(&self) -> Result<&Stamp> {
+        self.settle()?;
+        self.0.stamp.get().ok_or_else(|| {
+            let reason = "one of them was not recorded";
+            self.error().cloned().unwrap_or(Error::Untimed { reason })
+        })
+    }
+
+    pub(crate) fn has_stamp(&self) -> bool {
+        self.0.stamp.get().is_some()
+    }
+
     pub(crate) fn set_outcome(&self, outcome: Result<()>) {
-        let was_unset = self.0.outcome.set(outcome).is_ok();
-        debug_assert!(was_unset, "a launch is settled once");
+        let was_unset = self.0.outcome.set(outcome.err().map(Box::new)).is_ok();
+        debug_assert!(was_unset, "an operation is settled once");
+        lock(&self.0.witnesses).clear();
     }
 
     pub(crate) fn ticket(&self) -> Ticket {
@@ -83,15 +174,22 @@ impl Event {
     }
 
     pub(crate) fn has_succeeded(&self) -> bool {
-        matches!(self.0.outcome.get(), Some(Ok(())))
+        matches!(self.0.outcome.get(), Some(None))
     }
 
     pub(crate) fn error(&self) -> Option<&Error> {
-        self.0.outcome.get()?.as_ref().err()
+        self.0.outcome.get()?.as_deref()
     }
 
-    pub(crate) fn was_observed(&self) -> bool {
-        self.0.observed.load(Ordering::Relaxed)
+    /// Logs the error of an operation whose queue is gone, unless the user has had it.
+    pub(crate) fn log_if_unobserved(&self) {
+        if let Some(error) = self.error()
+            && !self.0.observed.load(Ordering::Relaxed)
+        {
+            log(format_args!(
+                "a queue was dropped before it could return this error: {error}"
+            ));
+        }
     }
 
     pub(crate) fn is_on(&self, timeline: &Timeline) -> bool {

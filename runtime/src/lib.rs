@@ -3,8 +3,9 @@
 //! It has two layers. The upper one is the same for every device, so every device behaves alike:
 //!
 //! - `registry` finds a launch's kernel in the embedded images, and `launch` checks its arguments;
-//! - `buffer` remembers which launches use each buffer;
-//! - `timeline` orders a queue's launches by those uses, and decides the outcome of each;
+//! - `transfer` checks copies and fills, and `interop` and `program` what other libraries bring;
+//! - `uses` remembers which operations use each buffer, and `retired` frees it after the last;
+//! - `timeline` orders a queue's operations by those uses, and decides the outcome of each;
 //! - `output` writes the lines that they printed.
 //!
 //! The lower one is the `stream::Stream` trait, which `host` and `cuda` implement. It moves bytes
@@ -12,28 +13,43 @@
 //!
 //! What belongs to a device (its threads, context and modules) lives until the process ends.
 
+mod allocate;
 mod binding;
 mod buffer;
 mod cuda;
 mod device;
+mod disposal;
 mod error;
 mod event;
+mod future;
 mod host;
+mod interop;
 mod launch;
+mod memory;
 mod output;
+mod platform;
+mod program;
 mod queue;
 mod registry;
+mod retired;
 mod stream;
 mod sync;
 mod timeline;
+mod transfer;
+mod uses;
+mod work;
 
 pub use binding::{Binding, Partition, Region};
 pub use buffer::Buffer;
 pub use device::Device;
 pub use error::{Error, KernelPanic, Result};
 pub use event::Event;
+pub use future::Completion;
 pub use host::collective;
 pub use launch::{HostFn, Launch, LaunchProblem};
 pub use output::register_format;
+pub use platform::{PLATFORMS, Properties, all_devices, devices_of, find_platform};
+pub use program::{Geometry, Parameter, Program, ProgramKernel};
 pub use queue::Queue;
 pub use registry::register_image;
+pub use uses::Access;

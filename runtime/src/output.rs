@@ -7,7 +7,6 @@ use std::collections::HashMap;
 use std::panic;
 use std::sync::{LazyLock, RwLock};
 
-use unisycl_abi::image::Kernel;
 use unisycl_abi::print::{Format, RECORD_ALIGN, RecordHeader};
 
 use crate::error::{Error, Result};
@@ -22,8 +21,9 @@ pub fn register_format(format: &'static Format) {
     write(&FORMATS).insert(format.header(), format);
 }
 
-/// Prints the lines of one launch of `kernel`, up to the first that cannot be.
-pub(crate) fn write_lines(kernel: &Kernel, output: &Output) -> Result<()> {
+/// Prints the lines of one launch, up to the first that cannot be.
+pub(crate) fn write_lines(output: &Output) -> Result<()> {
+    let kernel = output.kernel;
     // Formatting runs the user's code, and `print!` panics on a closed pipe. Neither may unwind
     // through a launch that is half settled.
     let outcome = panic::catch_unwind(|| {

@@ -1,35 +1,35 @@
-//! A queue: the owner of a timeline, and the way data gets on and off a device.
-//!
-//! Launches are asynchronous. A new buffer is complete when it is returned, and no launch can use
-//! it before then, so making one waits for no launch. A download waits for them all.
+//! A queue: the owner of a timeline. `transfer`, `interop` and `program` give it more methods.
 
 use std::alloc::Layout;
 use std::sync::Arc;
-use std::{fmt, mem, ptr};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::{fmt, iter};
 
 use unisycl_abi::launch::MAX_COLLECTIVE_BYTES;
 
-use crate::buffer::{Access, Buffer};
+use crate::buffer::Buffer;
 use crate::device::Device;
-use crate::error::{Error, Result};
+use crate::disposal;
+use crate::error::Result;
 use crate::event::Event;
 use crate::launch::Launch;
-use crate::stream::{Contents, Job};
+use crate::stream::{Job, Stream};
 use crate::timeline::Timeline;
+use crate::uses::Access;
+use crate::work::Work;
 
-/// An in-order sequence of launches on one device. Dropping it waits for them.
+/// An in-order sequence of operations on one device. Dropping it waits for them.
 pub struct Queue {
     device: Device,
-    timeline: Arc<Timeline>,
+    pub(crate) timeline: Arc<Timeline>,
+    /// Whether another library has the stream, and so may have put work on it.
+    pub(crate) is_shared: AtomicBool,
 }
 
 impl Queue {
     /// Makes an empty queue.
     pub fn new(device: &Device) -> Result<Self> {
-        Ok(Self {
-            device: device.clone(),
-            timeline: Timeline::new(device.create_stream()?),
-        })
+        Ok(Self::on_stream(device, device.create_stream()?))
     }
 
     /// The device that runs the queue's work.
@@ -77,89 +77,78 @@ impl Queue {
             .chain(partials.iter().map(|it| (it, Access::Write)));
         // SAFETY: `check` has compared the signature, the devices and the lengths, and the caller
         // vouches for the rest.
-        unsafe { self.timeline.submit(&job, accesses) }
+        unsafe { (self.timeline).submit(Work::Launch(job), accesses, None) }
     }
 
-    /// Blocks until the launches so far have finished, and takes the first error among them.
+    /// Enqueues a reading of the device's clock. The event's outcome is the queue's status then.
+    pub fn record(&self) -> Result<Event> {
+        self.submit_without_buffers(Work::Stamp, None)
+    }
+
+    /// Holds later operations back until `event` is complete, whatever its outcome.
+    pub fn enqueue_wait(&self, event: &Event) -> Result<()> {
+        (self.submit_without_buffers(Work::Marker, Some(event))).map(drop)
+    }
+
+    /// Enqueues a call of `callback` with the queue's status. Later operations wait for it.
+    pub fn enqueue_callback(&self, callback: Box<dyn FnOnce(Result<()>) + Send>) -> Result<Event> {
+        self.submit_without_buffers(Work::Callback(callback), None)
+    }
+
+    /// Blocks until the operations so far have finished, and takes the first error among them.
     pub fn wait(&self) -> Result<()> {
-        self.timeline.settle_all()?;
+        self.drain()?;
         match self.timeline.take_failure() {
             Some(failed) => failed.wait(),
-            None => Ok(()),
+            None => self.stream().health(),
         }
     }
 
-    /// Makes a buffer that holds a copy of `elements`.
-    pub fn upload<T: Copy>(&self, elements: &[T]) -> Result<Buffer> {
-        // SAFETY: the slice has exactly the buffer's size.
-        unsafe { self.allocate(Layout::new::<T>(), elements.len(), repeat(elements)) }
+    /// Drops the queue, and returns the error that would have been logged.
+    pub fn close(self) -> Result<()> {
+        self.wait().and(disposal::close(self))
     }
 
-    /// Makes a buffer that holds `len` copies of `value`.
-    pub fn filled<T: Copy>(&self, len: usize, value: T) -> Result<Buffer> {
-        // SAFETY: the size of an element divides the buffer's.
-        unsafe { self.allocate(Layout::new::<T>(), len, repeat(&value)) }
-    }
-
-    /// Makes a buffer of `len` elements whose bytes are all zero.
-    pub fn zeroed(&self, element: Layout, len: usize) -> Result<Buffer> {
-        // SAFETY: `Zeros` points at nothing.
-        unsafe { self.allocate(element, len, Contents::Zeros) }
-    }
-
-    /// Does what [`wait`](Self::wait) does, waits for the buffer's last writer on any queue, and
-    /// returns that writer's error or the elements.
-    ///
-    /// # Safety
-    ///
-    /// The buffer's elements must be valid values of `T`.
-    pub unsafe fn download<T: Copy>(&self, buffer: &Buffer) -> Result<Vec<T>> {
-        buffer.check_device(&self.device)?;
-        self.wait()?;
-
-        let mut elements = Vec::<T>::new();
-        elements
-            .try_reserve_exact(buffer.len())
-            .map_err(|_| Error::OutOfMemory {
-                device: "the host".into(),
-                bytes: buffer.len() * size_of::<T>(),
-            })?;
-        // SAFETY: the vector has room for the buffer's elements, and `read` writes them all. A
-        // launch that writes the buffer needs it to itself, so none is being submitted.
-        unsafe {
-            buffer.read(self.timeline.stream(), elements.as_mut_ptr().cast())?;
-            elements.set_len(buffer.len());
+    pub(crate) fn on_stream(device: &Device, stream: Box<dyn Stream>) -> Self {
+        Self {
+            device: device.clone(),
+            timeline: Timeline::new(stream),
+            is_shared: AtomicBool::new(false),
         }
-        Ok(elements)
     }
 
-    /// # Safety
-    ///
-    /// Unless the buffer has no bytes, `contents` must be as [`Contents`] describes.
-    unsafe fn allocate(&self, element: Layout, len: usize, contents: Contents) -> Result<Buffer> {
-        // SAFETY: the stream is this device's, and the caller vouches for `contents`.
-        unsafe { Buffer::new(&self.device, self.timeline.stream(), element, len, contents) }
+    pub(crate) fn stream(&self) -> &dyn Stream {
+        self.timeline.stream()
     }
-}
 
-fn repeat<T: ?Sized>(pattern: &T) -> Contents {
-    Contents::Repeat {
-        start: ptr::from_ref(pattern).cast(),
-        size: size_of_val(pattern),
+    /// Blocks until the operations so far have finished, and leaves their error where it is.
+    pub(crate) fn drain(&self) -> Result<()> {
+        self.cover_foreign_work()?;
+        self.timeline.settle(self.timeline.submitted())
+    }
+
+    /// Gives what other libraries have enqueued a ticket to be waited for.
+    fn cover_foreign_work(&self) -> Result<()> {
+        if self.is_shared.load(Ordering::Relaxed) {
+            self.submit_without_buffers(Work::Marker, None)?;
+        }
+        Ok(())
+    }
+
+    fn submit_without_buffers(&self, work: Work<'_>, after: Option<&Event>) -> Result<Event> {
+        // SAFETY: the callers' work touches no buffer.
+        unsafe { self.timeline.submit(work, iter::empty(), after) }
     }
 }
 
 impl Drop for Queue {
     fn drop(&mut self) {
-        if let Err(error) = self.timeline.settle_all() {
-            // Its kernels may still be running, and its events need it to learn their fate.
-            mem::forget(Arc::clone(&self.timeline));
-            eprintln!("unisycl: a dropped queue could not finish its work: {error}");
-        } else if let Some(failed) = self.timeline.take_failure()
-            && !failed.was_observed()
-            && let Some(error) = failed.error()
+        // A marker is refused only for want of a thread, and then nothing is deferred.
+        _ = self.cover_foreign_work();
+        if self.timeline.close().is_ok()
+            && let Some(failed) = self.timeline.take_failure()
         {
-            eprintln!("unisycl: a queue was dropped before it could return this error: {error}");
+            failed.log_if_unobserved();
         }
     }
 }

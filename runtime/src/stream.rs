@@ -1,84 +1,184 @@
 //! The back-end trait: what a device must do for one queue.
 //!
-//! A stream runs launches in the order of their [`Ticket`]s, and tells the launcher nothing until
-//! asked. The asking has two steps: [`Stream::finish`] blocks, and is called with no lock held;
-//! [`Stream::collect`] then fetches what those launches left behind.
+//! A stream is *issued* operations in the order of their [`Ticket`]s. It either *enqueues* one, and
+//! returns at once, or runs it before it returns; [`Stream::enqueues`] tells which. One that it runs
+//! is issued by the queue's own thread, when all that must come before it has finished.
 //!
-//! Allocations and copies are outside that order. They are complete when the call returns.
+//! A stream says nothing of what it has enqueued until asked. The asking has two steps:
+//! [`Stream::finish`] blocks, and is called with no lock held; [`Stream::collect`] then fetches
+//! what those operations left behind.
 
 use std::alloc::Layout;
 use std::any::Any;
+use std::ffi::{CStr, c_void};
+use std::sync::Arc;
+use std::time::Instant;
 
 use unisycl_abi::descriptor::Entry;
 use unisycl_abi::image::Kernel;
 use unisycl_abi::launch::{Groups, RawBuffer};
 
+use crate::cuda::{EventHandle, Module};
 use crate::error::{Error, Result};
 use crate::launch::HostFn;
+use crate::memory::{Contents, Fill, Memory, Transfer};
+use crate::program::ProgramJob;
+use crate::work::Work;
 
-/// The number of a launch on its stream. They count up from 1, with no gaps.
+/// The number of an operation on its queue. They count up from 1. A stream sees gaps, where an
+/// operation needed nothing of it.
 pub(crate) type Ticket = u64;
 
-/// The most launches that a stream is given beyond the last one collected.
+/// The most operations that a queue holds before a submission waits.
 pub(crate) const MAX_IN_FLIGHT: usize = 1024;
 
-/// An in-order sequence of launches on one device.
+/// An in-order sequence of operations on one device.
 ///
-/// The caller serialises its calls to `follow`, `launch` and `collect`. The other methods may be
-/// called at any time, from any thread.
+/// The caller serialises `follow` and the methods that issue, and names only tickets that it has
+/// issued or passed over. The other methods may be called at any time, from any thread.
+///
+/// The methods that issue share a safety contract. Until the operation has finished, its memory
+/// must stay allocated, and nothing that is not ordered with it may write what it reads, or use
+/// what it writes.
 pub(crate) trait Stream: Any + Send + Sync {
-    /// Allocates memory and fills it. The size of `layout` is not zero.
+    /// Allocates memory on the device, and fills it. The size of `layout` is not zero.
     ///
     /// # Safety
     ///
     /// `contents` must be as [`Contents`] describes.
     unsafe fn allocate(&self, layout: Layout, contents: Contents) -> Result<Box<dyn Memory>>;
 
-    /// Copies the first `size` bytes of `memory` to the host.
+    /// Like `allocate`, for host memory that the device can copy without the CPU.
+    unsafe fn allocate_pinned(&self, layout: Layout, contents: Contents)
+    -> Result<Box<dyn Memory>>;
+
+    /// Makes such memory of the `size` bytes at `start`, which is not zero.
     ///
     /// # Safety
     ///
-    /// `memory` must be of this device, have that many bytes, and be written by no launch in
-    /// flight. `destination` must be valid for writing them.
-    unsafe fn read(&self, memory: &dyn Memory, destination: *mut u8, size: usize) -> Result<()>;
+    /// They must stay valid while `owner` lives.
+    unsafe fn pin(&self, start: *mut u8, size: usize, owner: Owner) -> Result<Box<dyn Memory>>;
 
-    /// Holds later launches back until `other`, a stream of the same device, has finished `ticket`.
+    /// Copies at once, outside the stream's order. It is complete on return.
+    ///
+    /// # Safety
+    ///
+    /// At least one side must be in the host's memory. No operation in flight may write the source
+    /// or use the destination.
+    unsafe fn copy_now(&self, transfer: Transfer) -> Result<()>;
+
+    /// Compiles a user's PTX.
+    fn load(&self, ptx: &CStr) -> Result<Module>;
+
+    /// Returns the errors that `launch` would for want of code, without launching.
+    fn prepare(&self, job: &Job<'_>) -> Result<()>;
+
+    /// Whether issuing `work` only enqueues it.
+    fn enqueues(&self, work: &Work<'_>) -> bool;
+
+    /// Whether a kernel launched here can read `witness`.
+    fn can_see(&self, witness: &Witness) -> bool;
+
+    /// Whether `follow` takes `other`.
+    fn can_follow(&self, other: &dyn Stream) -> bool;
+
+    /// Holds later operations back until `other` has finished `ticket`.
     fn follow(&self, other: &dyn Stream, ticket: Ticket) -> Result<()>;
 
-    /// Enqueues `job`. After an error nothing of it runs, and the ticket is still free.
+    /// Issues `job`, whose items do nothing if one of `upstream` tells of a failure. Returns the
+    /// launch's own witness, if it may yet fail.
     ///
     /// # Safety
     ///
-    /// `job` must suit its kernel. Until it has finished, its buffers must stay allocated, and
-    /// nothing that is not ordered with it may write what it reads, or use what it writes.
-    unsafe fn launch(&self, ticket: Ticket, job: &Job<'_>) -> Result<()>;
+    /// `job` must suit its kernel.
+    unsafe fn launch(
+        &self,
+        ticket: Ticket,
+        job: &Job<'_>,
+        upstream: &[Witness],
+    ) -> Result<Option<Witness>, Failure>;
 
-    /// Blocks until the launches up to `through` have finished.
+    /// Issues a kernel of a user's PTX.
+    ///
+    /// # Safety
+    ///
+    /// `job` must suit its kernel, which is of this device.
+    unsafe fn launch_program(&self, ticket: Ticket, job: &ProgramJob) -> Result<(), Failure>;
+
+    /// Issues a copy.
+    unsafe fn copy(&self, ticket: Ticket, transfer: Transfer) -> Result<(), Failure>;
+
+    /// Issues a fill, of this device's memory or the host's.
+    unsafe fn fill(&self, ticket: Ticket, fill: &Fill) -> Result<(), Failure>;
+
+    /// Issues a reading of the device's clock.
+    fn stamp(&self, ticket: Ticket) -> Result<Stamp>;
+
+    /// Whether `finish` would return without waiting.
+    fn has_finished(&self, through: Ticket) -> bool;
+
+    /// Blocks until the operations up to `through` have finished. After an error they will not, but
+    /// they no longer run either.
     fn finish(&self, through: Ticket) -> Result<()>;
 
-    /// Takes the reports of the launches up to `through`, which have finished. A launch that
-    /// succeeded in silence has none. After an error, nothing has been taken.
-    fn collect(&self, through: Ticket) -> Result<Vec<(Ticket, Report)>>;
+    /// Takes the reports of the operations up to `through`, after `finish`. One that succeeded in
+    /// silence has none.
+    fn collect(&self, through: Ticket) -> Vec<(Ticket, Report)>;
+
+    /// The error that has put the device out of use, if one has.
+    fn health(&self) -> Result<()>;
+
+    /// Readies this thread for the device's own libraries, and returns what they call the stream, or
+    /// null if it has none.
+    fn expose(&self) -> Result<*mut c_void>;
 }
 
-/// An allocation on a device, which is freed when this is dropped.
-pub(crate) trait Memory: Send + Sync {
-    /// The first byte, in the device's address space.
-    fn start(&self) -> *mut u8;
+/// Keeps a user's memory allocated.
+pub(crate) type Owner = Arc<dyn Any + Send + Sync>;
+
+/// Why an operation could not be issued.
+pub(crate) enum Failure {
+    /// None of it runs.
+    Refused(Error),
+    /// Some of it may run, or has run.
+    Begun(Error),
 }
 
-/// What new memory holds. The bytes may include padding, so they are never viewed as `u8`s.
-#[derive(Clone, Copy)]
-pub(crate) enum Contents {
-    Zeros,
-    /// Copies of the `size` readable bytes at `start`. `size` divides the size of the memory.
-    Repeat {
-        start: *const u8,
-        size: usize,
-    },
+impl Failure {
+    pub(crate) fn into_error(self) -> Error {
+        let (Self::Refused(error) | Self::Begun(error)) = self;
+        error
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Refused(error)
+    }
+}
+
+/// A word on a device that is zero unless a certain launch has failed. It is final when the launch
+/// has finished, and is not used for another while a clone of this lives.
+#[derive(Clone)]
+pub(crate) struct Witness {
+    pub(crate) address: u64,
+    pub(crate) memory: Arc<dyn Memory>,
+}
+
+impl Witness {
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        self.address == other.address && Arc::ptr_eq(&self.memory, &other.memory)
+    }
+}
+
+/// When a stream got to an operation.
+pub(crate) enum Stamp {
+    Host(Instant),
+    Cuda(EventHandle),
 }
 
 /// A launch that has passed every check. It has groups, or its range is not empty.
+#[derive(Clone, Copy)]
 pub(crate) struct Job<'a> {
     pub(crate) kernel: &'static Kernel,
     pub(crate) run_on_host: HostFn,
@@ -93,7 +193,7 @@ pub(crate) struct Job<'a> {
     pub(crate) values: *const u8,
 }
 
-/// What a finished launch left behind.
+/// What a finished operation left behind.
 #[derive(Default)]
 pub(crate) struct Report {
     pub(crate) error: Option<Error>,
@@ -102,23 +202,9 @@ pub(crate) struct Report {
 
 /// The contents of a print buffer.
 pub(crate) struct Output {
+    pub(crate) kernel: &'static Kernel,
     /// Whole records, as [`unisycl_abi::print`] lays them out.
     pub(crate) records: Vec<u8>,
     /// The number of records that did not fit.
     pub(crate) lost: u64,
-}
-
-/// Views `other` as the type of stream that its device makes.
-pub(crate) fn downcast<S: Stream>(other: &dyn Stream) -> &S {
-    (other as &dyn Any)
-        .downcast_ref()
-        .expect("the streams of one device have one type")
-}
-
-/// The copies that spread the first `pattern` bytes over `total`, as (offset, size). Each takes its
-/// bytes from the start, and doubles the part that is filled.
-pub(crate) fn doublings(pattern: usize, total: usize) -> impl Iterator<Item = (usize, usize)> {
-    std::iter::successors(Some(pattern), |filled| filled.checked_mul(2))
-        .take_while(move |&filled| filled < total)
-        .map(move |filled| (filled, filled.min(total - filled)))
 }

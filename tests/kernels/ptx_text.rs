@@ -56,10 +56,9 @@ fn saxpy_is_fully_optimised() {
     let [ptx] = &embedded_ptx("saxpy")[..] else {
         panic!("there should be one module");
     };
-    assert!(
-        ptx.contains(".target sm_75\n") && ptx.contains("ld.global.nc."),
-        "{ptx}"
-    );
+    assert!(ptx.contains(".target sm_75\n"), "{ptx}");
+    // One reads `x`, and the other a fault record upstream.
+    assert_eq!(ptx.matches("ld.global.nc.").count(), 2, "{ptx}");
     for unwanted in ["call", ".func", ".local", "trap", "fma"] {
         assert!(!ptx.contains(unwanted), "{unwanted} in {ptx}");
     }

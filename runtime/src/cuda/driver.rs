@@ -1,14 +1,10 @@
-//! Loads the CUDA driver, and turns its status codes into errors.
-//!
-//! cudarc panics if the library or a symbol is missing. So [`initialize`] comes before any other
-//! call, and checks for both; every function that we use is in any driver that passes.
+//! Starts the CUDA driver, and turns its status codes into errors.
 
 use std::ffi::{CStr, c_char, c_int};
 use std::ptr;
 use std::sync::LazyLock;
 
-use cudarc::driver::sys::{self, CUresult};
-
+use super::sys::{self, CUresult};
 use crate::error::{Error, Result};
 
 const OLDEST_CUDA: (u32, u32) = (12, 0);
@@ -18,7 +14,7 @@ macro_rules! call {
     ($function:ident($($argument:expr),* $(,)?)) => {
         $crate::cuda::driver::check(
             stringify!($function),
-            cudarc::driver::sys::$function($($argument),*),
+            $crate::cuda::sys::$function($($argument),*),
         )
     };
 }
@@ -27,19 +23,11 @@ pub(super) use call;
 /// Starts the driver, once, and returns the number of GPUs.
 pub(super) fn initialize() -> Result<usize> {
     static GPU_COUNT: LazyLock<Result<usize>> = LazyLock::new(|| {
-        check_library()?;
+        sys::is_present().then_some(()).ok_or(Error::NoDriver)?;
         check_version()?;
         count_gpus()
     });
     GPU_COUNT.clone()
-}
-
-fn check_library() -> Result<()> {
-    // SAFETY: we trust the initialisers of a library called libcuda. The symbol is not used.
-    let is_driver = unsafe {
-        sys::is_culib_present() && sys::culib().get::<*const ()>(b"cuDriverGetVersion").is_ok()
-    };
-    is_driver.then_some(()).ok_or(Error::NoDriver)
 }
 
 fn check_version() -> Result<()> {
@@ -47,7 +35,7 @@ fn check_version() -> Result<()> {
     // SAFETY: the pointer is valid, and this call needs no `cuInit`.
     match unsafe { sys::cuDriverGetVersion(&mut version) } {
         // The toolkit has a libcuda to link against, in which every function returns this.
-        CUresult::CUDA_ERROR_STUB_LIBRARY => return Err(Error::NoDriver),
+        sys::CUDA_ERROR_STUB_LIBRARY => return Err(Error::NoDriver),
         status => check("cuDriverGetVersion", status)?,
     }
     let version = version.unsigned_abs();
@@ -64,8 +52,8 @@ fn check_version() -> Result<()> {
 fn count_gpus() -> Result<usize> {
     // SAFETY: the flags must be 0.
     match unsafe { sys::cuInit(0) } {
-        CUresult::CUDA_ERROR_NO_DEVICE => return Ok(0),
-        CUresult::CUDA_ERROR_STUB_LIBRARY => return Err(Error::NoDriver),
+        sys::CUDA_ERROR_NO_DEVICE => return Ok(0),
+        sys::CUDA_ERROR_STUB_LIBRARY => return Err(Error::NoDriver),
         status => check("cuInit", status)?,
     }
     let mut count: c_int = 0;
@@ -75,14 +63,39 @@ fn count_gpus() -> Result<usize> {
 }
 
 pub(super) fn check(function: &'static str, status: CUresult) -> Result<()> {
-    if status == CUresult::CUDA_SUCCESS {
+    if status == sys::CUDA_SUCCESS {
         return Ok(());
     }
-    Err(Error::Driver {
+    Err(error(function, status))
+}
+
+#[cold]
+fn error(function: &'static str, status: CUresult) -> Error {
+    let error = Error::Driver {
         call: function.trim_end_matches("_v2"),
-        code: status as u32,
+        code: status,
         description: describe(status),
-    })
+    };
+    match sys::FATAL_ERRORS.contains(&status) {
+        true => as_loss(error),
+        false => error,
+    }
+}
+
+/// Says that `error` has put its GPU out of use.
+pub(super) fn as_loss(error: Error) -> Error {
+    match error {
+        Error::Driver {
+            call,
+            code,
+            description,
+        } => Error::DeviceLost {
+            call,
+            code,
+            description,
+        },
+        other => other,
+    }
 }
 
 /// The driver's words for `status`, and its name.
@@ -91,13 +104,13 @@ pub(super) fn describe(status: CUresult) -> String {
         let mut text = ptr::null();
         // SAFETY: both functions store a static C string, or null if they do not know the status.
         unsafe {
-            let found = function(status, &mut text) == CUresult::CUDA_SUCCESS && !text.is_null();
+            let found = function(status, &mut text) == sys::CUDA_SUCCESS && !text.is_null();
             found.then(|| CStr::from_ptr(text).to_string_lossy())
         }
     };
     match (look_up(sys::cuGetErrorString), look_up(sys::cuGetErrorName)) {
         (Some(words), Some(name)) => format!("{words} ({name})"),
-        _ => format!("error {}", status as u32),
+        _ => format!("error {status}"),
     }
 }
 

@@ -1,92 +1,109 @@
 //! The fault records of one stream.
 //!
-//! They form a ring with a slot for each launch that can be in flight, so a launch finds its record
-//! from its ticket and makes no call to the driver for it. A record stays zero unless its kernel
-//! panics; only then is it cleared for the next launch in that slot.
+//! They are dealt out in order from blocks, so a launch makes no call to the driver for its record,
+//! and the records of many launches are read in one copy. Launches on any stream of the GPU may check
+//! a record long after its own launch is settled, so a block is used again only when no [`Witness`] of
+//! it is left. It needs clearing only if a launch in it failed.
 
 use std::alloc::Layout;
-use std::ops::RangeInclusive;
+use std::sync::Arc;
 
-use cudarc::driver::sys::CUdeviceptr;
 use unisycl_abi::image::Kernel;
 use unisycl_abi::launch::FaultRecord;
 
-use super::handles::GpuMemory;
+use super::driver::call;
+use super::handles::StreamHandle;
+use super::memory::GpuMemory;
 use super::transfer::Transfers;
 use crate::error::{KernelPanic, Result};
-use crate::stream::{Contents, MAX_IN_FLIGHT, Ticket};
+use crate::stream::Witness;
 
-pub(super) struct FaultRing {
-    memory: GpuMemory,
-    /// Whether each slot holds the panic of a launch that has been collected.
-    stale: Box<[bool; MAX_IN_FLIGHT]>,
+const RECORDS_PER_BLOCK: usize = 256;
+const RECORD_SIZE: u64 = size_of::<FaultRecord>() as u64;
+const BLOCK: Layout = Layout::new::<[FaultRecord; RECORDS_PER_BLOCK]>();
+
+#[derive(Default)]
+pub(super) struct FaultRecords {
+    blocks: Vec<Block>,
+    current: usize,
+    /// The records of the current block that have not been dealt out.
+    remaining: usize,
 }
 
-impl FaultRing {
-    pub(super) fn new(transfers: &Transfers) -> Result<Self> {
-        let layout = Layout::new::<[FaultRecord; MAX_IN_FLIGHT]>();
-        let memory = transfers.allocate(layout)?;
-        // SAFETY: the memory is new, and has that size.
-        unsafe { transfers.write(memory.address(), layout.size(), Contents::Zeros) }?;
-        Ok(Self {
-            memory,
-            stale: Box::new([false; MAX_IN_FLIGHT]),
-        })
-    }
+struct Block {
+    memory: Arc<GpuMemory>,
+    is_dirty: bool,
+}
 
-    /// The address of a zeroed record for the launch that is about to get `ticket`.
-    pub(super) fn prepare(&mut self, ticket: Ticket, transfers: &Transfers) -> Result<CUdeviceptr> {
-        let address = self.address(ticket);
-        if self.stale[slot(ticket)] {
-            // SAFETY: the record is in the ring, and its last launch has been collected.
-            unsafe { transfers.write(address, size_of::<FaultRecord>(), Contents::Zeros) }?;
-            self.stale[slot(ticket)] = false;
+impl FaultRecords {
+    /// A record that is zero for the next launch on `stream`.
+    pub(super) fn next(&mut self, stream: &StreamHandle, transfers: &Transfers) -> Result<Witness> {
+        if self.remaining == 0 {
+            self.current = self.clean_block(stream, transfers)?;
+            self.remaining = RECORDS_PER_BLOCK;
         }
-        Ok(address)
+        let memory = Arc::clone(&self.blocks[self.current].memory);
+        let index = (RECORDS_PER_BLOCK - self.remaining) as u64;
+        self.remaining -= 1;
+        let address = memory.address() + index * RECORD_SIZE;
+        Ok(Witness { address, memory })
     }
 
-    /// The records of launches that have finished and have not been collected.
+    /// Reads the records of launches that have finished.
     pub(super) fn read(
-        &self,
-        tickets: RangeInclusive<Ticket>,
+        &mut self,
+        witnesses: &[&Witness],
         transfers: &Transfers,
     ) -> Result<Vec<FaultRecord>> {
-        let first = *tickets.start();
-        let mut records = vec![FaultRecord::default(); tickets.count()];
-        let until_wrap = records.len().min(MAX_IN_FLIGHT - slot(first));
-        let (head, tail) = records.split_at_mut(until_wrap);
-        for (part, address) in [(head, self.address(first)), (tail, self.memory.address())] {
-            if !part.is_empty() {
-                // SAFETY: the part lies within the ring, its launches have finished, and a record
-                // is made of integers.
-                unsafe { transfers.read(address, part.as_mut_ptr().cast(), size_of_val(part)) }?;
+        let mut records = vec![FaultRecord::default(); witnesses.len()];
+        let is_next = |first: &&Witness, second: &&Witness| {
+            Arc::ptr_eq(&first.memory, &second.memory)
+                && first.address + RECORD_SIZE == second.address
+        };
+        let (mut rest, mut outcome) = (&mut records[..], Ok(()));
+        for run in witnesses.chunk_by(is_next) {
+            let part = rest.split_off_mut(..run.len()).expect("runs add up");
+            let (start, size) = (part.as_mut_ptr().cast(), size_of_val(part));
+            // SAFETY: the run lies within a block, and a record is made of integers.
+            outcome = outcome.and_then(|()| unsafe { transfers.read(run[0].address, start, size) });
+            if outcome.is_err() || part.iter().any(|record| record.site != 0) {
+                let block = run[0].memory.start().on_gpu();
+                for it in (self.blocks.iter_mut()).filter(|it| it.memory.address() == block) {
+                    it.is_dirty = true;
+                }
             }
         }
-        Ok(records)
+        outcome.map(|()| records)
     }
 
-    /// The panic in the record that was read for `ticket`, if there is one.
-    pub(super) fn take_panic(
-        &mut self,
-        ticket: Ticket,
-        kernel: &'static Kernel,
-        record: &FaultRecord,
-    ) -> Option<KernelPanic> {
-        let index = record.site.checked_sub(1)?;
-        self.stale[slot(ticket)] = true;
-        let (message, position) = match kernel.fault_sites.get(index as usize) {
-            Some(site) => (site.render(&record.values), &site.position),
-            None => ("its fault record is corrupt".into(), &kernel.position),
-        };
-        let id = record.id.map(|index| index as usize);
-        Some(KernelPanic::new(kernel, message, position.clone(), id))
-    }
-
-    fn address(&self, ticket: Ticket) -> CUdeviceptr {
-        self.memory.address() + (slot(ticket) * size_of::<FaultRecord>()) as u64
+    fn clean_block(&mut self, stream: &StreamHandle, transfers: &Transfers) -> Result<usize> {
+        let is_idle = |block: &mut Block| Arc::get_mut(&mut block.memory).is_some();
+        let index = (self.blocks.iter_mut().position(is_idle)).unwrap_or(self.blocks.len());
+        if index == self.blocks.len() {
+            self.blocks.push(Block {
+                memory: Arc::new(transfers.allocate(BLOCK)?),
+                is_dirty: true,
+            });
+        }
+        let block = &mut self.blocks[index];
+        if block.is_dirty {
+            let address = block.memory.address();
+            // SAFETY: nothing in flight has the block, and all that will comes later on the stream.
+            unsafe { call!(cuMemsetD8Async(address, 0, BLOCK.size(), stream.raw())) }?;
+            block.is_dirty = false;
+        }
+        Ok(index)
     }
 }
 
-fn slot(ticket: Ticket) -> usize {
-    (ticket % MAX_IN_FLIGHT as Ticket) as usize
+/// The panic in a launch's record, if there is one. A launch that skipped its items has a site that the
+/// kernel lacks, but it takes its error from its source.
+pub(super) fn panic_in(record: &FaultRecord, kernel: &'static Kernel) -> Option<KernelPanic> {
+    let index = record.site.checked_sub(1)?;
+    let (message, position) = match kernel.fault_sites.get(index as usize) {
+        Some(site) => (site.render(&record.values), &site.position),
+        None => ("its fault record is corrupt".into(), &kernel.position),
+    };
+    let id = record.id.map(|index| index as usize);
+    Some(KernelPanic::new(kernel, message, position.clone(), id))
 }

@@ -1,17 +1,19 @@
 //! A GPU and its primary context, which every CUDA library in the process shares.
 //!
-//! The context is retained once and never released: at exit the driver may be gone before we are.
+//! The context takes much of the GPU's memory, so it is retained only when the GPU is asked for by name
+//! or used. It is never released: at exit the driver may be gone before we are.
 
 use std::collections::BTreeMap;
 use std::ffi::c_int;
 use std::ptr;
-use std::sync::Mutex;
-
-use cudarc::driver::sys::{CUcontext, CUdevice, CUdevice_attribute};
+use std::sync::{Mutex, OnceLock};
 
 use super::driver::{self, call};
 use super::module::Modules;
+use super::sys::{self, CUcontext, CUdevice, CUdevice_attribute};
+use crate::disposal::report_leak;
 use crate::error::{Error, Result};
+use crate::platform::Properties;
 use crate::sync::lock;
 
 const OLDEST_SM: u32 = 75;
@@ -20,10 +22,12 @@ pub(crate) struct Gpu {
     name: String,
     /// The compute capability, as in `sm_75`.
     pub(super) sm: u32,
-    /// The most shared memory that a block can opt in to.
-    pub(crate) local_memory_size: usize,
-    context: Context,
+    pub(crate) properties: Properties,
+    device: CUdevice,
+    context: OnceLock<Context>,
     pub(super) modules: Modules,
+    /// Set when a wait for the GPU fails.
+    pub(super) loss: OnceLock<Error>,
 }
 
 struct Context(CUcontext);
@@ -41,6 +45,27 @@ impl Gpu {
     }
 
     pub(crate) fn get(ordinal: usize) -> Result<&'static Self> {
+        let gpu = Self::find(ordinal)?;
+        gpu.context().map(|_| gpu)
+    }
+
+    /// The GPUs that are new enough, or else the reason why the first is not.
+    pub(crate) fn all() -> Result<Vec<&'static Self>> {
+        let mut all = Vec::new();
+        for ordinal in 0..driver::initialize()? {
+            match Self::find(ordinal) {
+                Ok(gpu) => all.push(gpu),
+                Err(Error::GpuTooOld { .. }) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        if all.is_empty() {
+            all.push(Self::find(0)?);
+        }
+        Ok(all)
+    }
+
+    fn find(ordinal: usize) -> Result<&'static Self> {
         static OPEN: Mutex<BTreeMap<usize, &'static Gpu>> = Mutex::new(BTreeMap::new());
 
         let count = driver::initialize()?;
@@ -63,8 +88,38 @@ impl Gpu {
     /// Makes the context current on this thread. Every way into the back end does so, because the
     /// thread may be new, or have used another GPU or library since.
     pub(super) fn bind(&self) -> Result<()> {
+        let context = self.context()?;
         // SAFETY: the context is never released.
-        unsafe { call!(cuCtxSetCurrent(self.context.0)) }
+        unsafe { call!(cuCtxSetCurrent(context)) }
+    }
+
+    pub(super) fn context(&self) -> Result<CUcontext> {
+        if let Some(Context(context)) = self.context.get() {
+            return Ok(*context);
+        }
+        let mut context = ptr::null_mut();
+        // SAFETY: the pointer is valid. Threads that race here all get the same context.
+        unsafe { call!(cuDevicePrimaryCtxRetain(&mut context, self.device)) }?;
+        Ok(self.context.get_or_init(|| Context(context)).0)
+    }
+
+    /// Calls `wait`, or else `fallback`. A caller cannot go on while the GPU may still be using its
+    /// memory, so if both fail the GPU counts as lost.
+    pub(super) fn wait(
+        &self,
+        wait: impl FnOnce() -> Result<()>,
+        fallback: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        let waited =
+            (self.bind().and_then(|()| wait())).or_else(|_| self.bind().and_then(|()| fallback()));
+        waited.map_err(|error| self.loss.get_or_init(|| driver::as_loss(error)).clone())
+    }
+
+    /// Gives a resource back, from a destructor on any thread, and returns whether that worked.
+    pub(super) fn release(&self, release: impl FnOnce() -> Result<()>) -> bool {
+        // A handle knows its context, so the release is worth trying even if this fails.
+        _ = self.bind().or_else(|_| self.bind());
+        release().inspect_err(report_leak).is_ok()
     }
 
     pub(super) fn too_old(&self, required: u32) -> Error {
@@ -90,18 +145,26 @@ impl Gpu {
             });
         }
 
-        let opt_in = CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN;
-        let local_memory_size = query(device, opt_in)? as usize;
-
-        let mut context = ptr::null_mut();
+        let mut memory_size = 0;
         // SAFETY: the pointer is valid.
-        unsafe { call!(cuDevicePrimaryCtxRetain(&mut context, device)) }?;
+        unsafe { call!(cuDeviceTotalMem_v2(&mut memory_size, device)) }?;
+        let units = query(device, sys::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?;
+        let local = query(
+            device,
+            sys::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
+        )?;
         Ok(Self {
             name,
             sm,
-            local_memory_size,
-            context: Context(context),
+            properties: Properties {
+                index: ordinal as usize,
+                compute_capability: Some((sm / 10, sm % 10)),
+                ..Properties::new(memory_size as u64, units as usize, local as usize)
+            },
+            device,
+            context: OnceLock::new(),
             modules: Modules::default(),
+            loss: OnceLock::new(),
         })
     }
 }
@@ -127,13 +190,7 @@ fn query(device: CUdevice, attribute: CUdevice_attribute) -> Result<u32> {
 }
 
 fn compute_capability(device: CUdevice) -> Result<u32> {
-    let major = query(
-        device,
-        CUdevice_attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
-    )?;
-    let minor = query(
-        device,
-        CUdevice_attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
-    )?;
+    let major = query(device, sys::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
+    let minor = query(device, sys::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
     Ok(major * 10 + minor)
 }

@@ -3,14 +3,15 @@
 use std::ffi::c_void;
 use std::ptr;
 
-use cudarc::driver::sys::CUstream;
 use unisycl_abi::descriptor::{MAX_BINDINGS, Passing};
 use unisycl_abi::launch::Header;
 
 use super::driver::call;
 use super::grid::{self, Grid, Limits};
 use super::module::Function;
+use super::sys::CUstream;
 use crate::error::Result;
+use crate::program::{Geometry, ProgramJob};
 use crate::stream::Job;
 
 /// The grids that together run the job.
@@ -74,10 +75,35 @@ pub(super) unsafe fn launch_grid(
         parameters[2 * job.buffers.len() + 1] = parameter(job.values);
     }
 
-    let [grid_x, grid_y, grid_z] = grid.blocks;
-    let [block_x, block_y, block_z] = grid.block_shape;
-    // SAFETY: those are the kernel's parameters. The driver only reads them, and has copied them when it
-    // returns.
+    let geometry = Geometry {
+        grid: grid.blocks,
+        block: grid.block_shape,
+        shared_bytes: dynamic_size as u32,
+    };
+    // SAFETY: those are the kernel's parameters.
+    unsafe { launch_kernel(stream, function, geometry, &mut parameters) }
+}
+
+/// # Safety
+///
+/// `job` must suit its kernel, and its buffers must stay allocated until it has finished.
+pub(super) unsafe fn launch_program(stream: CUstream, job: &ProgramJob) -> Result<()> {
+    let pointers = (job.parameters.iter()).map(|bytes| bytes.as_ptr().cast_mut().cast());
+    let mut parameters: Vec<_> = pointers.collect();
+    // SAFETY: the caller vouches for the parameters.
+    unsafe { launch_kernel(stream, job.kernel.function, job.geometry, &mut parameters) }
+}
+
+unsafe fn launch_kernel(
+    stream: CUstream,
+    function: Function,
+    geometry: Geometry,
+    parameters: &mut [*mut c_void],
+) -> Result<()> {
+    let [grid_x, grid_y, grid_z] = geometry.grid;
+    let [block_x, block_y, block_z] = geometry.block;
+    // SAFETY: the caller vouches for the parameters. The driver only reads them, and has copied them
+    // when it returns.
     unsafe {
         call!(cuLaunchKernel(
             function.0,
@@ -87,7 +113,7 @@ pub(super) unsafe fn launch_grid(
             block_x,
             block_y,
             block_z,
-            dynamic_size as u32,
+            geometry.shared_bytes,
             stream,
             parameters.as_mut_ptr(),
             ptr::null_mut(),

@@ -1,97 +1,100 @@
 //! The `cuda` device: PTX, run through NVIDIA's driver, which is loaded on first use.
 //!
-//! A launch costs one `cuLaunchKernel`, and records no event of its own. An event is recorded when
-//! somebody needs to wait, and as a *checkpoint* every so many launches. Waiting for a launch means
-//! waiting for the first checkpoint at or after it, which may cover some later launches too. Those
-//! were submitted before the wait began, so this cannot deadlock.
+//! A launch costs one `cuLaunchKernel`. No stream is ever made to wait for the host.
 
+mod checkpoints;
 mod driver;
 mod fault;
 mod gpu;
 mod grid;
 mod handles;
+mod in_flight;
 mod launch;
+mod memory;
 mod module;
 mod print;
+mod sys;
 mod transfer;
 
 use std::alloc::Layout;
-use std::collections::VecDeque;
+use std::any::Any;
+use std::ffi::{CStr, c_void};
+use std::ptr;
 use std::sync::{Arc, Mutex};
 
-use unisycl_abi::image::Kernel;
-use unisycl_abi::launch::Header;
-
-use self::fault::FaultRing;
+use self::checkpoints::Checkpoints;
 pub(crate) use self::gpu::Gpu;
-use self::handles::{EventHandle, StreamHandle};
-use self::print::PrintMemory;
-use self::transfer::Transfers;
+pub(crate) use self::handles::EventHandle;
+use self::handles::StreamHandle;
+use self::in_flight::InFlight;
+use self::memory::{PinnedMemory, RegisteredMemory};
+pub(crate) use self::module::{Function, Module};
+use self::transfer::{Transfers, enqueue_copy, enqueue_memset, enqueue_repeat};
 use crate::error::{Error, Result};
-use crate::stream::{Contents, Job, MAX_IN_FLIGHT, Memory, Report, Stream, Ticket, downcast};
+use crate::memory::{Contents, Fill, Memory, Space, Transfer};
+use crate::program::ProgramJob;
+use crate::stream::{Failure, Job, Owner, Report, Stamp, Stream, Ticket, Witness};
 use crate::sync::lock;
-
-/// Lets a full queue wait for its older launches without draining the newer ones.
-const CHECKPOINT_INTERVAL: Ticket = MAX_IN_FLIGHT as Ticket / 4;
+use crate::work::Work;
 
 pub(crate) struct CudaStream {
     gpu: &'static Gpu,
-    kernels: StreamHandle,
+    stream: StreamHandle,
     transfers: Transfers,
-    state: Mutex<State>,
-}
-
-struct State {
-    collected: Ticket,
-    /// The launches after `collected`, in order.
-    in_flight: VecDeque<InFlight>,
-    /// In order, each with the last launch that it covers.
-    checkpoints: VecDeque<(Ticket, Arc<EventHandle>)>,
-    faults: FaultRing,
-    spare_print_memory: Vec<PrintMemory>,
-}
-
-struct InFlight {
-    kernel: &'static Kernel,
-    print_memory: Option<PrintMemory>,
-    /// Why only the first few of its grids were enqueued.
-    cut_short: Option<Error>,
+    checkpoints: Mutex<Checkpoints>,
+    in_flight: Mutex<InFlight>,
 }
 
 impl CudaStream {
     pub(crate) fn new(gpu: &'static Gpu) -> Result<Self> {
         gpu.bind()?;
-        let transfers = Transfers::new(gpu)?;
-        let state = State {
-            collected: 0,
-            in_flight: VecDeque::new(),
-            checkpoints: VecDeque::new(),
-            faults: FaultRing::new(&transfers)?,
-            spare_print_memory: Vec::new(),
-        };
+        Self::around(gpu, StreamHandle::new(gpu)?)
+    }
+
+    /// # Safety
+    ///
+    /// `raw` must be a stream of the GPU's context that outlives the result's work.
+    pub(crate) unsafe fn adopt(gpu: &'static Gpu, raw: *mut c_void) -> Result<Self> {
+        if raw.addr() == sys::CU_STREAM_PER_THREAD {
+            return Err(Error::Unsupported {
+                device: gpu.name().into(),
+                what: "the per-thread default stream for a queue, which any thread may use",
+            });
+        }
+        gpu.bind()?;
+        // SAFETY: the contract is the same.
+        Self::around(gpu, unsafe { StreamHandle::borrow(gpu, raw) })
+    }
+
+    fn around(gpu: &'static Gpu, stream: StreamHandle) -> Result<Self> {
         Ok(Self {
             gpu,
-            kernels: StreamHandle::new(gpu)?,
-            transfers,
-            state: Mutex::new(state),
+            stream,
+            transfers: Transfers::new(gpu)?,
+            checkpoints: Mutex::new(Checkpoints::new(gpu)),
+            in_flight: Mutex::default(),
         })
     }
 
-    /// An event that completes no sooner than `ticket`, unless that is known to have finished.
-    fn checkpoint(&self, state: &mut State, ticket: Ticket) -> Result<Option<Arc<EventHandle>>> {
-        if ticket <= state.collected {
-            return Ok(None);
-        }
-        let index = state
-            .checkpoints
-            .partition_point(|&(last, _)| last < ticket);
-        if index == state.checkpoints.len() {
-            let submitted = state.collected + state.in_flight.len() as Ticket;
-            let event = Arc::new(self.kernels.record()?);
-            state.checkpoints.push_back((submitted, event));
-        }
-        Ok(Some(Arc::clone(&state.checkpoints[index].1)))
+    fn note(&self, ticket: Ticket, wants_checkpoint: bool) {
+        lock(&self.checkpoints).note(&self.stream, ticket, wants_checkpoint);
     }
+
+    fn checkpoint(&self, ticket: Ticket) -> Result<Option<Arc<EventHandle>>> {
+        lock(&self.checkpoints).covering(&self.stream, ticket)
+    }
+}
+
+/// Whether the driver copies without the host. With pageable memory it may block, or read it early.
+fn is_direct(transfer: &Transfer) -> bool {
+    matches!(
+        (transfer.source.space, transfer.destination.space),
+        (Space::Gpu(_), Space::Gpu(_) | Space::Pinned) | (Space::Pinned, Space::Gpu(_))
+    )
+}
+
+fn downcast(stream: &dyn Stream) -> Option<&CudaStream> {
+    (stream as &dyn Any).downcast_ref()
 }
 
 impl Stream for CudaStream {
@@ -99,108 +102,194 @@ impl Stream for CudaStream {
         self.gpu.bind()?;
         let memory = self.transfers.allocate(layout)?;
         // SAFETY: the memory is new, and the caller vouches for `contents`.
-        unsafe {
-            self.transfers
-                .write(memory.address(), layout.size(), contents)
-        }?;
+        unsafe { (self.transfers).write(memory.address(), layout.size(), contents) }?;
         Ok(Box::new(memory))
     }
 
-    unsafe fn read(&self, memory: &dyn Memory, destination: *mut u8, size: usize) -> Result<()> {
+    unsafe fn allocate_pinned(
+        &self,
+        layout: Layout,
+        contents: Contents,
+    ) -> Result<Box<dyn Memory>> {
         self.gpu.bind()?;
-        let address = memory.start().addr() as u64;
+        let memory = PinnedMemory::new(self.gpu, layout)?;
+        // SAFETY: the memory is new, and the caller vouches for `contents`.
+        unsafe { contents.write_on_host(memory.start().pointer, layout.size()) };
+        Ok(Box::new(memory))
+    }
+
+    unsafe fn pin(&self, start: *mut u8, size: usize, owner: Owner) -> Result<Box<dyn Memory>> {
+        self.gpu.bind()?;
         // SAFETY: the contract is the same.
-        unsafe { self.transfers.read(address, destination, size) }
+        let memory = unsafe { RegisteredMemory::new(self.gpu, start, size, owner) }?;
+        Ok(Box::new(memory))
+    }
+
+    unsafe fn copy_now(&self, transfer: Transfer) -> Result<()> {
+        // SAFETY: the caller vouches for both sides.
+        unsafe {
+            if transfer
+                .source
+                .gpu()
+                .or(transfer.destination.gpu())
+                .is_none()
+            {
+                transfer.run_on_host();
+                return Ok(());
+            }
+            self.gpu.bind()?;
+            self.transfers.copy(transfer)
+        }
+    }
+
+    fn load(&self, ptx: &CStr) -> Result<Module> {
+        self.gpu.bind()?;
+        let rejected = |description, log| Error::ProgramRejected { description, log };
+        Module::compile(self.gpu, ptx, rejected)
+    }
+
+    fn prepare(&self, job: &Job<'_>) -> Result<()> {
+        self.gpu.bind()?;
+        self.gpu.function(job.kernel).map(drop)
+    }
+
+    fn enqueues(&self, work: &Work<'_>) -> bool {
+        match work {
+            Work::Launch(_) | Work::LaunchProgram(_) | Work::Marker | Work::Stamp => true,
+            Work::Copy(transfer) => is_direct(transfer),
+            Work::Fill(fill) => fill.destination.gpu().is_some(),
+            Work::Callback(_) => false,
+        }
+    }
+
+    fn can_see(&self, witness: &Witness) -> bool {
+        (witness.memory.start().gpu()).is_some_and(|gpu| ptr::eq(gpu, self.gpu))
+    }
+
+    fn can_follow(&self, other: &dyn Stream) -> bool {
+        downcast(other).is_some()
     }
 
     fn follow(&self, other: &dyn Stream, ticket: Ticket) -> Result<()> {
+        let other = downcast(other).expect("`can_follow` allowed it");
+        other.gpu.bind()?;
+        lock(&other.checkpoints).note_follower();
+        let checkpoint = other.checkpoint(ticket)?;
         self.gpu.bind()?;
-        let other = downcast::<Self>(other);
-        let checkpoint = other.checkpoint(&mut lock(&other.state), ticket)?;
-        checkpoint.map_or(Ok(()), |event| self.kernels.wait_for(&event))
+        checkpoint.map_or(Ok(()), |event| self.stream.wait_for(&event))
     }
 
-    unsafe fn launch(&self, ticket: Ticket, job: &Job<'_>) -> Result<()> {
+    unsafe fn launch(
+        &self,
+        ticket: Ticket,
+        job: &Job<'_>,
+        upstream: &[Witness],
+    ) -> Result<Option<Witness>, Failure> {
         self.gpu.bind()?;
-        let kernel = job.kernel;
-        let function = self.gpu.function(kernel)?;
+        let function = self.gpu.function(job.kernel)?;
+        let mut in_flight = lock(&self.in_flight);
+        let (launch, header) = in_flight.prepare(job, upstream, &self.stream, &self.transfers)?;
 
-        let state = &mut *lock(&self.state);
-        if (ticket - 1).is_multiple_of(CHECKPOINT_INTERVAL) {
-            self.checkpoint(state, ticket - 1)?;
+        let enqueued = launch::grids(job)
+            .enumerate()
+            .try_for_each(|(index, grid)| {
+                // SAFETY: the caller vouches for the job, and the header is complete.
+                let result =
+                    unsafe { launch::launch_grid(self.stream.raw(), function, job, header, grid) };
+                result.map_err(|error| match index {
+                    0 => Failure::Refused(error),
+                    _ => Failure::Begun(error),
+                })
+            });
+        if let Err(refusal @ Failure::Refused(_)) = enqueued {
+            return Err(refusal);
         }
-        let print_memory = kernel
-            .prints
-            .then(|| PrintMemory::new(state.spare_print_memory.pop(), &self.transfers))
-            .transpose()?;
-        let header = Header {
-            range: job.range.map(|len| len as u64),
-            origin: [0; 3],
-            fault_record: state.faults.prepare(ticket, &self.transfers)?,
-            print_buffer: print_memory.as_ref().map_or(0, PrintMemory::address),
-        };
+        let witness = in_flight.add(ticket, launch, upstream);
+        drop(in_flight);
+        self.note(ticket, false);
+        enqueued.map(|()| witness)
+    }
 
-        let mut cut_short = None;
-        for (index, grid) in launch::grids(job).enumerate() {
-            // SAFETY: the caller vouches for the job, and the header is complete.
-            match unsafe { launch::launch_grid(self.kernels.raw(), function, job, header, grid) } {
-                Ok(()) => {}
-                Err(error) if index == 0 => return Err(error),
-                // The earlier grids will run, so the launch must be tracked like any that fails.
-                Err(error) => {
-                    cut_short = Some(error);
-                    break;
-                }
-            }
-        }
-        state.in_flight.push_back(InFlight {
-            kernel,
-            print_memory,
-            cut_short,
-        });
+    unsafe fn launch_program(&self, ticket: Ticket, job: &ProgramJob) -> Result<(), Failure> {
+        self.gpu.bind()?;
+        // SAFETY: the contract is the same.
+        unsafe { launch::launch_program(self.stream.raw(), job) }?;
+        lock(&self.in_flight).hold(ticket, job.kernel.module.clone());
+        self.note(ticket, false);
         Ok(())
     }
 
-    fn finish(&self, through: Ticket) -> Result<()> {
+    unsafe fn copy(&self, ticket: Ticket, transfer: Transfer) -> Result<(), Failure> {
+        if !is_direct(&transfer) {
+            // SAFETY: one side is the host's, and all that came before has finished.
+            return unsafe { self.copy_now(transfer) }.map_err(Failure::Begun);
+        }
         self.gpu.bind()?;
-        let checkpoint = self.checkpoint(&mut lock(&self.state), through)?;
-        checkpoint.map_or(Ok(()), |event| event.synchronize())
+        // SAFETY: the contract is the same.
+        unsafe { enqueue_copy(self.stream.raw(), transfer) }?;
+        self.note(ticket, true);
+        Ok(())
     }
 
-    fn collect(&self, through: Ticket) -> Result<Vec<(Ticket, Report)>> {
+    unsafe fn fill(&self, ticket: Ticket, fill: &Fill) -> Result<(), Failure> {
+        if fill.destination.gpu().is_none() {
+            // SAFETY: all that came before has finished.
+            unsafe { fill.run_on_host() };
+            return Ok(());
+        }
         self.gpu.bind()?;
-        let state = &mut *lock(&self.state);
-        let tickets = state.collected + 1..=through;
-        let count = tickets.clone().count();
-
-        // Everything that can fail comes before anything is taken.
-        let finished = state.in_flight.range(..count);
-        let can_panic = |launch: &InFlight| !launch.kernel.fault_sites.is_empty();
-        let records = if finished.clone().any(can_panic) {
-            state.faults.read(tickets.clone(), &self.transfers)?
-        } else {
-            Vec::new()
-        };
-        let outputs = finished
-            .filter_map(|launch| launch.print_memory.as_ref())
-            .map(|memory| memory.read(&self.transfers))
-            .collect::<Result<Vec<_>>>()?;
-
-        let (mut records, mut outputs) = (records.into_iter(), outputs.into_iter());
-        let mut reports = Vec::new();
-        for (ticket, launch) in tickets.zip(state.in_flight.drain(..count)) {
-            let panic = records
-                .next()
-                .and_then(|record| state.faults.take_panic(ticket, launch.kernel, &record));
-            let error = panic.map(Error::KernelPanic).or(launch.cut_short);
-            let output = launch.print_memory.as_ref().and_then(|_| outputs.next());
-            state.spare_print_memory.extend(launch.print_memory);
-            if error.is_some() || output.is_some() {
-                reports.push((ticket, Report { error, output }));
+        let (stream, address, pattern) =
+            (self.stream.raw(), fill.destination.on_gpu(), &*fill.pattern);
+        // SAFETY: the contract is the same, and the pattern is held for the driver to read later.
+        unsafe {
+            if let Some(enqueued) = enqueue_memset(stream, address, fill.size, pattern) {
+                enqueued?;
+            } else {
+                lock(&self.in_flight).hold(ticket, Arc::new(Arc::clone(&fill.pattern)));
+                enqueue_repeat(stream, address, fill.size, pattern)?;
             }
         }
-        state.collected += count as Ticket;
-        state.checkpoints.retain(|&(last, _)| last > through);
-        Ok(reports)
+        self.note(ticket, false);
+        Ok(())
+    }
+
+    fn stamp(&self, ticket: Ticket) -> Result<Stamp> {
+        self.gpu.bind()?;
+        let event = EventHandle::new(self.gpu, sys::CU_EVENT_DEFAULT)?;
+        self.stream.record(&event)?;
+        self.note(ticket, true);
+        Ok(Stamp::Cuda(event))
+    }
+
+    fn has_finished(&self, through: Ticket) -> bool {
+        let checkpoint = self.gpu.bind().and_then(|()| self.checkpoint(through));
+        let is_complete = checkpoint.and_then(|it| it.map_or(Ok(true), |it| it.is_complete()));
+        // What an error means is for `finish` to find out.
+        is_complete.unwrap_or(true)
+    }
+
+    fn finish(&self, through: Ticket) -> Result<()> {
+        if lock(&self.checkpoints).is_finished(through) {
+            return Ok(());
+        }
+        self.gpu.wait(
+            || (self.checkpoint(through)?).map_or(Ok(()), |event| event.synchronize()),
+            || self.stream.synchronize(),
+        )
+    }
+
+    fn collect(&self, through: Ticket) -> Vec<(Ticket, Report)> {
+        // If this fails, so do the copies that need it.
+        _ = self.gpu.bind();
+        lock(&self.checkpoints).retire(through);
+        lock(&self.in_flight).collect(through, &self.transfers)
+    }
+
+    fn health(&self) -> Result<()> {
+        self.gpu.loss.get().cloned().map_or(Ok(()), Err)
+    }
+
+    fn expose(&self) -> Result<*mut c_void> {
+        self.gpu.bind().map(|()| self.stream.raw())
     }
 }

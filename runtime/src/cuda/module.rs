@@ -1,18 +1,17 @@
-//! Has the driver compile each kernel's PTX, once for each GPU, at its first launch there.
+//! Has the driver compile PTX. An embedded kernel's is compiled once for each GPU, at its first launch
+//! there.
 
 use std::collections::BTreeMap;
-use std::ffi::{CString, c_int, c_void};
-use std::ptr;
+use std::ffi::{CStr, CString, c_int, c_void};
 use std::sync::{Mutex, RwLock};
+use std::{mem, ptr};
 
-use cudarc::driver::sys::{
-    self, CUfunction, CUfunction_attribute, CUjit_option, CUmodule, CUresult,
-};
 use unisycl_abi::descriptor::Passing;
 use unisycl_abi::image::{Kernel, Ptx};
 
 use super::driver::{self, call};
 use super::gpu::Gpu;
+use super::sys::{self, CUfunction, CUmodule};
 use crate::error::{Error, Result};
 use crate::sync::{lock, read, write};
 
@@ -28,7 +27,7 @@ pub(super) struct Modules {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Function(pub(super) CUfunction);
+pub(crate) struct Function(pub(super) CUfunction);
 
 // SAFETY: a function may be launched from any thread on which its context is current.
 unsafe impl Send for Function {}
@@ -37,7 +36,7 @@ unsafe impl Sync for Function {}
 
 impl Gpu {
     /// The kernel's entry on this GPU, whose context is current.
-    pub(super) fn function(&self, kernel: &'static Kernel) -> Result<Function> {
+    pub(super) fn function(&'static self, kernel: &'static Kernel) -> Result<Function> {
         let address = ptr::from_ref(kernel).addr();
         let loaded = || read(&self.modules.functions).get(&address).copied();
         if let Some(function) = loaded() {
@@ -48,13 +47,36 @@ impl Gpu {
         if let Some(function) = loaded() {
             return Ok(function);
         }
-        let function = load(
-            kernel,
-            self.newest_supported(kernel)?,
-            self.local_memory_size,
-        )?;
+        let function = self.load(kernel)?;
         write(&self.modules.functions).insert(address, function);
         Ok(function)
+    }
+
+    fn load(&'static self, kernel: &Kernel) -> Result<Function> {
+        let ptx = self.newest_supported(kernel)?;
+        let text = CString::new(&*ptx.text).expect("PTX has no NUL");
+        let module = Module::compile(self, &text, |description, log| Error::PtxRejected {
+            kernel: kernel.name.clone(),
+            description,
+            log,
+        })?;
+        let function = module.entry(&ptx.entry)?;
+        if (kernel.signature.buffers()).any(|it| it.passing == Passing::LocalSlice) {
+            self.allow_local_memory(function)?;
+        }
+        mem::forget(module);
+        Ok(function)
+    }
+
+    /// Lets a launch have all the local memory that the GPU has, and not just 48 KB.
+    fn allow_local_memory(&self, Function(function): Function) -> Result<()> {
+        let (mut declared, attribute) = (0, sys::CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+        // SAFETY: the function is loaded, and the pointer is valid.
+        unsafe { call!(cuFuncGetAttribute(&mut declared, attribute, function)) }?;
+        let rest = self.properties.local_memory_size as c_int - declared;
+        let attribute = sys::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+        // SAFETY: the function is loaded.
+        unsafe { call!(cuFuncSetAttribute(function, attribute, rest)) }
     }
 
     fn newest_supported<'k>(&self, kernel: &'k Kernel) -> Result<&'k Ptx> {
@@ -64,80 +86,80 @@ impl Gpu {
     }
 }
 
-fn load(kernel: &Kernel, ptx: &Ptx, local_memory_size: usize) -> Result<Function> {
-    let module = compile(kernel, ptx)?;
-    let entry = c_string(&ptx.entry);
-    let mut function = ptr::null_mut();
-    // SAFETY: the module is loaded, and the pointers are valid.
-    let found = unsafe { call!(cuModuleGetFunction(&mut function, module, entry.as_ptr())) }
-        .and_then(|()| allow_local_memory(kernel, Function(function), local_memory_size));
-    if found.is_err() {
-        // SAFETY: nothing else has the module.
-        unsafe { sys::cuModuleUnload(module) };
-    }
-    found.map(|()| Function(function))
+/// Compiled PTX on one GPU.
+pub(crate) struct Module {
+    gpu: &'static Gpu,
+    raw: CUmodule,
 }
 
-/// Lets a kernel with launch-time local memory have all that the GPU has, and not just 48 KB.
-fn allow_local_memory(kernel: &Kernel, Function(function): Function, size: usize) -> Result<()> {
-    use CUfunction_attribute::*;
-    if !(kernel.signature.buffers()).any(|it| it.passing == Passing::LocalSlice) {
-        return Ok(());
-    }
-    let mut declared = 0;
-    // SAFETY: the function is loaded, and the pointer is valid.
-    unsafe {
-        call!(cuFuncGetAttribute(
-            &mut declared,
-            CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
-            function
-        ))?;
-        let rest = size as c_int - declared;
-        call!(cuFuncSetAttribute(
-            function,
-            CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-            rest
-        ))
-    }
-}
+// SAFETY: the driver's functions on modules are thread-safe.
+unsafe impl Send for Module {}
+// SAFETY: as above.
+unsafe impl Sync for Module {}
 
-fn compile(kernel: &Kernel, ptx: &Ptx) -> Result<CUmodule> {
-    let text = c_string(&ptx.text);
-    let mut log = vec![0u8; LOG_SIZE];
-    let mut options = [
-        CUjit_option::CU_JIT_ERROR_LOG_BUFFER,
-        CUjit_option::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
-    ];
-    // An integer option is passed in place of a pointer, not behind one.
-    let mut values: [*mut c_void; 2] = [
-        log.as_mut_ptr().cast(),
-        ptr::without_provenance_mut(log.len()),
-    ];
+impl Module {
+    /// The context must be current. `rejected` gets the driver's words and its compiler's log.
+    pub(super) fn compile(
+        gpu: &'static Gpu,
+        text: &CStr,
+        rejected: impl FnOnce(String, String) -> Error,
+    ) -> Result<Self> {
+        let mut log = vec![0u8; LOG_SIZE];
+        let mut options = [
+            sys::CU_JIT_ERROR_LOG_BUFFER,
+            sys::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
+        ];
+        // An integer option is passed in place of a pointer, not behind one.
+        let mut values: [*mut c_void; 2] = [
+            log.as_mut_ptr().cast(),
+            ptr::without_provenance_mut(log.len()),
+        ];
 
-    let mut module = ptr::null_mut();
-    // SAFETY: the text ends in NUL, each option has its value, and the log has that size.
-    let status = unsafe {
-        sys::cuModuleLoadDataEx(
-            &mut module,
-            text.as_ptr().cast(),
-            options.len() as u32,
-            options.as_mut_ptr(),
-            values.as_mut_ptr(),
-        )
-    };
-    match status {
-        CUresult::CUDA_ERROR_INVALID_PTX
-        | CUresult::CUDA_ERROR_UNSUPPORTED_PTX_VERSION
-        | CUresult::CUDA_ERROR_INVALID_IMAGE
-        | CUresult::CUDA_ERROR_NO_BINARY_FOR_GPU => Err(Error::PtxRejected {
-            kernel: kernel.name.clone(),
-            description: driver::describe(status),
-            log: driver::text_in(&log),
-        }),
-        _ => driver::check("cuModuleLoadDataEx", status).map(|()| module),
+        let mut raw = ptr::null_mut();
+        // SAFETY: the text ends in NUL, each option has its value, and the log has that size.
+        let status = unsafe {
+            sys::cuModuleLoadDataEx(
+                &mut raw,
+                text.as_ptr().cast(),
+                options.len() as u32,
+                options.as_mut_ptr(),
+                values.as_mut_ptr(),
+            )
+        };
+        match status {
+            sys::CUDA_ERROR_INVALID_PTX
+            | sys::CUDA_ERROR_UNSUPPORTED_PTX_VERSION
+            | sys::CUDA_ERROR_INVALID_IMAGE
+            | sys::CUDA_ERROR_NO_BINARY_FOR_GPU => {
+                Err(rejected(driver::describe(status), driver::text_in(&log)))
+            }
+            _ => driver::check("cuModuleLoadDataEx", status).map(|()| Self { gpu, raw }),
+        }
+    }
+
+    /// An entry of a user's module, ready for any launch.
+    pub(crate) fn function(&self, name: &str) -> Result<Function> {
+        self.gpu.bind()?;
+        let function = self.entry(name)?;
+        self.gpu.allow_local_memory(function)?;
+        Ok(function)
+    }
+
+    fn entry(&self, name: &str) -> Result<Function> {
+        let unknown = || Error::UnknownKernel { name: name.into() };
+        let name = CString::new(name).map_err(|_| unknown())?;
+        let mut function = ptr::null_mut();
+        // SAFETY: the module is loaded, and the pointers are valid.
+        match unsafe { sys::cuModuleGetFunction(&mut function, self.raw, name.as_ptr()) } {
+            sys::CUDA_ERROR_NOT_FOUND => Err(unknown()),
+            status => driver::check("cuModuleGetFunction", status).map(|()| Function(function)),
+        }
     }
 }
 
-fn c_string(text: &str) -> CString {
-    CString::new(text).expect("PTX has no NUL")
+impl Drop for Module {
+    fn drop(&mut self) {
+        // SAFETY: the module is loaded, and launches in flight would have kept it.
+        (self.gpu).release(|| unsafe { call!(cuModuleUnload(self.raw)) });
+    }
 }

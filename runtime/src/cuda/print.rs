@@ -1,15 +1,16 @@
 //! The memory into which one launch prints. A stream keeps these, and uses them again.
 
 use std::alloc::Layout;
-use std::ptr;
 
-use cudarc::driver::sys::CUdeviceptr;
+use unisycl_abi::image::Kernel;
 use unisycl_abi::print::PrintBuffer;
 
-use super::handles::GpuMemory;
+use super::memory::GpuMemory;
+use super::sys::CUdeviceptr;
 use super::transfer::Transfers;
 use crate::error::Result;
-use crate::stream::{Contents, Output};
+use crate::memory::Contents;
+use crate::stream::Output;
 
 const CAPACITY: usize = 1 << 20;
 
@@ -31,10 +32,7 @@ impl PrintMemory {
             Some(Self(memory)) => memory,
             None => transfers.allocate(Layout::new::<(PrintBuffer, [u8; CAPACITY])>())?,
         };
-        let header = Contents::Repeat {
-            start: ptr::from_ref(&EMPTY).cast(),
-            size: HEADER_SIZE,
-        };
+        let header = Contents::of(&EMPTY);
         // SAFETY: the memory starts with a header, and no kernel has it.
         unsafe { transfers.write(memory.address(), HEADER_SIZE, header) }?;
         Ok(Self(memory))
@@ -45,7 +43,7 @@ impl PrintMemory {
     }
 
     /// What the launch printed. It must have finished.
-    pub(super) fn read(&self, transfers: &Transfers) -> Result<Output> {
+    pub(super) fn read(&self, kernel: &'static Kernel, transfers: &Transfers) -> Result<Output> {
         let mut header = EMPTY;
         // SAFETY: the memory starts with a header, which is made of integers.
         unsafe { transfers.read(self.address(), (&raw mut header).cast(), HEADER_SIZE) }?;
@@ -57,6 +55,7 @@ impl PrintMemory {
             unsafe { transfers.read(address, records.as_mut_ptr(), records.len()) }?;
         }
         Ok(Output {
+            kernel,
             records,
             lost: header.lost,
         })

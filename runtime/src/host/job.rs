@@ -3,10 +3,8 @@
 use std::alloc::Layout;
 use std::ops::Range;
 
-use unisycl_abi::descriptor::Entry;
-use unisycl_abi::image::Kernel;
 use unisycl_abi::launch::{
-    Groups, MAX_COLLECTIVE_BYTES, MAX_GROUP_SIZE, RawBuffer, RawItem, WARP_SIZE, delinearize,
+    Groups, MAX_COLLECTIVE_BYTES, MAX_GROUP_SIZE, RawItem, WARP_SIZE, delinearize,
 };
 
 use super::group::run_group;
@@ -14,8 +12,8 @@ use super::memory::HostMemory;
 use super::stacks::Stacks;
 use super::{Pool, panic};
 use crate::error::{Error, Result};
-use crate::launch::HostFn;
-use crate::stream::{Contents, Job, Memory};
+use crate::memory::Contents;
+use crate::stream::Job;
 
 /// The most local memory that a work-group has. It is more than any GPU's, and fits a core's cache.
 pub(crate) const LOCAL_MEMORY_SIZE: usize = 256 << 10;
@@ -23,46 +21,14 @@ pub(crate) const LOCAL_MEMORY_SIZE: usize = 256 << 10;
 /// Fresh local memory is not zero, as on a GPU, so that a kernel which counts on that fails here too.
 const JUNK: u8 = 0xa5;
 
-/// A [`Job`] that outlives the call to `launch`.
-pub(super) struct OwnedJob {
-    kernel: &'static Kernel,
-    run_on_host: HostFn,
-    entry: Entry,
-    range: [usize; 3],
-    groups: Option<Groups>,
-    buffers: Box<[RawBuffer]>,
-    values: HostMemory,
-}
-
 // SAFETY: whoever launched the job vouched that its items may run on any threads.
-unsafe impl Send for OwnedJob {}
-// SAFETY: as above.
-unsafe impl Sync for OwnedJob {}
+unsafe impl Sync for Job<'_> {}
 
-impl OwnedJob {
+impl Job<'_> {
     /// # Safety
     ///
-    /// `job` must suit its kernel, and its buffers must be its own until it has run.
-    pub(super) unsafe fn new(pool: &Pool, job: &Job<'_>) -> Result<Self> {
-        let signature = &job.kernel.signature;
-        let size = signature.values_size as usize;
-        let layout = Layout::from_size_align(size, signature.values_align as usize)
-            .expect("the block of values is a Rust type");
-        let start = job.values;
-        // SAFETY: `values` points at a block of that size.
-        let values = unsafe { HostMemory::new(pool, layout, Contents::Repeat { start, size }) }?;
-        Ok(Self {
-            kernel: job.kernel,
-            run_on_host: job.run_on_host,
-            entry: job.entry,
-            range: job.range,
-            groups: job.groups,
-            buffers: job.buffers.into(),
-            values,
-        })
-    }
-
-    pub(super) fn run(&self, pool: &Pool) -> Result<()> {
+    /// The job must suit its kernel, and its buffers must be its own until it has run.
+    pub(super) unsafe fn run(&self, pool: &Pool) -> Result<()> {
         let volume = |lengths: [usize; 3]| lengths.iter().product();
         match self.groups {
             None => pool.try_for_each_chunk(volume(self.range), |items| self.run_items(items)),
@@ -77,7 +43,7 @@ impl OwnedJob {
             range: self.range,
             ..RawItem::default()
         };
-        let (buffers, values) = (self.buffers.as_ptr(), self.values.start());
+        let (buffers, values) = (self.buffers.as_ptr(), self.values);
         // SAFETY: the pool hands out each item once, and the launcher vouched for the arguments.
         panic::catch(|| unsafe { (self.run_on_host)(items, &mut item, buffers, values) })
             .map_err(|caught| Error::KernelPanic(caught.in_item(self.kernel, item.id)))
@@ -98,15 +64,15 @@ impl OwnedJob {
             Layout::from_size_align(size, MAX_COLLECTIVE_BYTES).expect("it is within the limit");
         // SAFETY: `Zeros` points at nothing.
         let local = unsafe { HostMemory::new(pool, layout, Contents::Zeros) }?;
-        let mut buffers = self.buffers.clone();
+        let mut buffers = self.buffers.to_vec();
         for (index, offset) in places {
-            buffers[index].start = local.start().wrapping_add(offset);
+            buffers[index].start = local.pointer().wrapping_add(offset);
         }
 
         let mut stacks = Stacks::lease(groups.shape.iter().product());
         for index in indices {
             // SAFETY: the memory has that size, and no group is using it.
-            unsafe { local.start().write_bytes(JUNK, size) };
+            unsafe { local.pointer().write_bytes(JUNK, size) };
             let first = RawItem {
                 range: self.range,
                 group: delinearize(index, groups.count),
@@ -115,9 +81,9 @@ impl OwnedJob {
             };
             // SAFETY: the pool hands out each group once, and the launcher vouched for the arguments.
             let run = |item: &mut RawItem| unsafe {
-                (self.entry)(item, buffers.as_ptr(), self.values.start());
+                (self.entry)(item, buffers.as_ptr(), self.values);
             };
-            run_group(self.kernel, first, local.start(), &mut stacks, &run)?;
+            run_group(self.kernel, first, local.pointer(), &mut stacks, &run)?;
         }
         Ok(())
     }

@@ -1,70 +1,92 @@
 //! Memory of the `host` device, from the global allocator. Running out is an error, not an abort.
 
 use std::alloc::{self, Layout};
-use std::ptr::NonNull;
 
 use super::Pool;
 use crate::error::{Error, Result};
-use crate::stream::{Contents, Memory, doublings};
+use crate::memory::{Address, Contents, Memory};
+use crate::stream::Owner;
+
+/// A cache line, and the widest vector.
+const MIN_ALIGN: usize = 64;
 
 pub(super) struct HostMemory {
-    start: NonNull<u8>,
+    allocation: Address,
+    /// It has spare bytes in place of an alignment, because only then does zeroed memory come
+    /// straight from the system, untouched.
     layout: Layout,
+    align: usize,
 }
-
-// SAFETY: it owns its allocation, and only hands out the address.
-unsafe impl Send for HostMemory {}
-// SAFETY: as above.
-unsafe impl Sync for HostMemory {}
 
 impl HostMemory {
     /// # Safety
     ///
-    /// Unless the size is zero, `contents` must be as [`Contents`] describes.
-    pub(super) unsafe fn new(pool: &Pool, layout: Layout, contents: Contents) -> Result<Self> {
-        if layout.size() == 0 {
-            let start = layout.dangling_ptr();
-            return Ok(Self { start, layout });
-        }
-
+    /// The size must not be zero, and `contents` must be as [`Contents`] describes.
+    pub(super) unsafe fn new(pool: &Pool, wanted: Layout, contents: Contents) -> Result<Self> {
+        let out_of_memory = || Error::OutOfMemory {
+            device: pool.name().into(),
+            bytes: wanted.size(),
+        };
+        let align = wanted.align().max(MIN_ALIGN);
+        let layout = Layout::array::<u8>(wanted.size() + align).map_err(|_| out_of_memory())?;
         // SAFETY: the size is not zero.
-        let memory = unsafe {
+        let allocation = unsafe {
             match contents {
                 Contents::Zeros => alloc::alloc_zeroed(layout),
                 Contents::Repeat { .. } => alloc::alloc(layout),
             }
         };
-        let memory = NonNull::new(memory).ok_or_else(|| Error::OutOfMemory {
-            device: pool.name().into(),
-            bytes: layout.size(),
-        })?;
-
-        if let Contents::Repeat { start, size } = contents {
-            // SAFETY: the pattern is readable, and no larger than the new memory.
-            unsafe { memory.as_ptr().copy_from_nonoverlapping(start, size) };
-            for (offset, size) in doublings(size, layout.size()) {
-                // SAFETY: the source ends by `offset`, and the destination by the memory's end.
-                unsafe { memory.add(offset).copy_from_nonoverlapping(memory, size) };
-            }
+        if allocation.is_null() {
+            return Err(out_of_memory());
         }
-        Ok(Self {
-            start: memory,
+
+        let memory = Self {
+            allocation: Address::pageable(allocation),
             layout,
-        })
+            align,
+        };
+        if let Contents::Repeat { .. } = contents {
+            // SAFETY: the aligned part has that size, and the caller vouches for `contents`.
+            unsafe { contents.write_on_host(memory.pointer(), wanted.size()) };
+        }
+        Ok(memory)
+    }
+
+    pub(super) fn pointer(&self) -> *mut u8 {
+        self.start().pointer
     }
 }
 
 impl Memory for HostMemory {
-    fn start(&self) -> *mut u8 {
-        self.start.as_ptr()
+    fn start(&self) -> Address {
+        self.allocation.aligned_to(self.align)
     }
 }
 
 impl Drop for HostMemory {
     fn drop(&mut self) {
-        if self.layout.size() != 0 {
-            // SAFETY: `new` allocated it with this layout.
-            unsafe { alloc::dealloc(self.start.as_ptr(), self.layout) };
+        // SAFETY: `new` allocated it with this layout.
+        unsafe { alloc::dealloc(self.allocation.pointer, self.layout) };
+    }
+}
+
+/// Memory that a user has lent, which this device has no need to pin.
+pub(super) struct UserMemory {
+    start: Address,
+    _owner: Owner,
+}
+
+impl UserMemory {
+    pub(super) fn new(start: *mut u8, owner: Owner) -> Self {
+        Self {
+            start: Address::pageable(start),
+            _owner: owner,
         }
+    }
+}
+
+impl Memory for UserMemory {
+    fn start(&self) -> Address {
+        self.start
     }
 }

@@ -1,8 +1,8 @@
 //! The `host` device: kernels as rustc compiled them, on threads.
 //!
-//! Each stream has a thread, which takes its commands in order. It runs a launch's items itself,
-//! and the shared [`Pool`] helps. Only a stream's thread ever waits for other work, and none of
-//! these threads is the user's, so a caller may block inside a thread pool of its own.
+//! Its streams enqueue nothing, so each operation runs on its queue's own thread, and the shared
+//! [`Pool`] helps with a launch's items. None of these threads is the user's, so a caller may block
+//! inside a thread pool of its own.
 
 pub mod collective;
 mod group;
@@ -13,138 +13,139 @@ mod pool;
 mod stacks;
 
 use std::alloc::Layout;
-use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
-use std::thread;
+use std::ffi::{CStr, c_void};
+use std::ptr;
+use std::time::Instant;
 
 pub(crate) use self::job::LOCAL_MEMORY_SIZE;
-use self::job::OwnedJob;
-use self::memory::HostMemory;
-pub(crate) use self::pool::Pool;
+use self::memory::{HostMemory, UserMemory};
+pub(crate) use self::panic::panic_message;
+pub(crate) use self::pool::{Pool, STACK_SIZE};
+use crate::cuda::{CudaStream, Module};
 use crate::error::{Error, Result};
-use crate::stream::{Contents, Job, Memory, Report, Stream, Ticket, downcast};
-use crate::sync::lock;
+use crate::memory::{Contents, Fill, Memory, Transfer};
+use crate::program::ProgramJob;
+use crate::stream::{Failure, Job, Owner, Report, Stamp, Stream, Ticket, Witness};
+use crate::work::Work;
 
 pub(crate) struct HostStream {
     pool: &'static Pool,
-    /// The thread ends when this is dropped.
-    commands: Sender<Command>,
-    progress: Arc<Progress>,
-}
-
-enum Command {
-    Run(Ticket, OwnedJob),
-    Follow(Arc<Progress>, Ticket),
-}
-
-#[derive(Default)]
-struct Progress {
-    state: Mutex<ProgressState>,
-    advanced: Condvar,
-}
-
-#[derive(Default)]
-struct ProgressState {
-    finished: Ticket,
-    /// In the order of their tickets.
-    reports: Vec<(Ticket, Report)>,
 }
 
 impl HostStream {
-    pub(crate) fn new(pool: &'static Pool) -> Result<Self> {
+    pub(crate) fn new(pool: &'static Pool) -> Self {
         panic::install_hook();
-        let (commands, receiver) = mpsc::channel();
-        let progress = Arc::new(Progress::default());
-        let thread_progress = Arc::clone(&progress);
-        thread::Builder::new()
-            .name("unisycl-queue".into())
-            .stack_size(pool::STACK_SIZE)
-            .spawn(move || serve(receiver, &thread_progress, pool))
-            .map_err(|error| Error::ThreadSpawn {
-                reason: error.to_string(),
-            })?;
-        Ok(Self {
-            pool,
-            commands,
-            progress,
-        })
+        Self { pool }
     }
 
-    fn send(&self, command: Command) {
-        self.commands
-            .send(command)
-            .expect("the thread catches every panic, so it lives as long as its stream");
+    fn cannot_use(&self, what: &'static str) -> Error {
+        let device = self.pool.name().into();
+        Error::Unsupported { device, what }
     }
 }
 
 impl Stream for HostStream {
     unsafe fn allocate(&self, layout: Layout, contents: Contents) -> Result<Box<dyn Memory>> {
         // SAFETY: the contract is the same.
-        Ok(Box::new(unsafe {
-            HostMemory::new(self.pool, layout, contents)
-        }?))
+        let memory = unsafe { HostMemory::new(self.pool, layout, contents) }?;
+        Ok(Box::new(memory))
     }
 
-    unsafe fn read(&self, memory: &dyn Memory, destination: *mut u8, size: usize) -> Result<()> {
-        // SAFETY: memory of this device is in our address space, and the caller vouches for both
-        // sides.
-        unsafe { destination.copy_from_nonoverlapping(memory.start(), size) };
-        Ok(())
-    }
-
-    fn follow(&self, other: &dyn Stream, ticket: Ticket) -> Result<()> {
-        let progress = Arc::clone(&downcast::<Self>(other).progress);
-        self.send(Command::Follow(progress, ticket));
-        Ok(())
-    }
-
-    unsafe fn launch(&self, ticket: Ticket, job: &Job<'_>) -> Result<()> {
+    unsafe fn allocate_pinned(
+        &self,
+        layout: Layout,
+        contents: Contents,
+    ) -> Result<Box<dyn Memory>> {
         // SAFETY: the contract is the same.
-        let job = unsafe { OwnedJob::new(self.pool, job) }?;
-        self.send(Command::Run(ticket, job));
+        unsafe { self.allocate(layout, contents) }
+    }
+
+    unsafe fn pin(&self, start: *mut u8, _: usize, owner: Owner) -> Result<Box<dyn Memory>> {
+        Ok(Box::new(UserMemory::new(start, owner)))
+    }
+
+    unsafe fn copy_now(&self, transfer: Transfer) -> Result<()> {
+        // SAFETY: the caller vouches for both sides.
+        unsafe {
+            match transfer.source.gpu().or(transfer.destination.gpu()) {
+                Some(gpu) => CudaStream::new(gpu)?.copy_now(transfer)?,
+                None => transfer.run_on_host(),
+            }
+        }
         Ok(())
     }
 
-    fn finish(&self, through: Ticket) -> Result<()> {
-        self.progress.wait_for(through);
+    fn load(&self, _: &CStr) -> Result<Module> {
+        Err(self.cannot_use("PTX"))
+    }
+
+    fn prepare(&self, _: &Job<'_>) -> Result<()> {
         Ok(())
     }
 
-    fn collect(&self, through: Ticket) -> Result<Vec<(Ticket, Report)>> {
-        let reports = &mut lock(&self.progress.state).reports;
-        let count = reports.partition_point(|&(ticket, _)| ticket <= through);
-        Ok(reports.drain(..count).collect())
-    }
-}
-
-fn serve(commands: Receiver<Command>, progress: &Progress, pool: &Pool) {
-    for command in commands {
-        match command {
-            Command::Run(ticket, job) => progress.advance(ticket, job.run(pool)),
-            Command::Follow(other, ticket) => other.wait_for(ticket),
-        }
-    }
-}
-
-impl Progress {
-    fn advance(&self, ticket: Ticket, outcome: Result<()>) {
-        let mut state = lock(&self.state);
-        state.finished = ticket;
-        if let Err(error) = outcome {
-            let report = Report {
-                error: Some(error),
-                output: None,
-            };
-            state.reports.push((ticket, report));
-        }
-        drop(state);
-        self.advanced.notify_all();
+    fn enqueues(&self, _: &Work<'_>) -> bool {
+        false
     }
 
-    fn wait_for(&self, ticket: Ticket) {
-        let waited = self
-            .advanced
-            .wait_while(lock(&self.state), |state| state.finished < ticket);
-        drop(waited.unwrap_or_else(PoisonError::into_inner));
+    fn can_see(&self, _: &Witness) -> bool {
+        false
+    }
+
+    fn can_follow(&self, _: &dyn Stream) -> bool {
+        false
+    }
+
+    fn follow(&self, _: &dyn Stream, _: Ticket) -> Result<()> {
+        Err(self.cannot_use("the events of a stream"))
+    }
+
+    unsafe fn launch(
+        &self,
+        _: Ticket,
+        job: &Job<'_>,
+        _: &[Witness],
+    ) -> Result<Option<Witness>, Failure> {
+        // SAFETY: the contract is the same.
+        unsafe { job.run(self.pool) }.map_err(Failure::Begun)?;
+        Ok(None)
+    }
+
+    unsafe fn launch_program(&self, _: Ticket, _: &ProgramJob) -> Result<(), Failure> {
+        Err(self.cannot_use("PTX").into())
+    }
+
+    unsafe fn copy(&self, _: Ticket, transfer: Transfer) -> Result<(), Failure> {
+        // SAFETY: one side is this device's or pinned, and all that came before has finished.
+        unsafe { self.copy_now(transfer) }.map_err(Failure::Begun)
+    }
+
+    unsafe fn fill(&self, _: Ticket, fill: &Fill) -> Result<(), Failure> {
+        // SAFETY: the memory is the host's, and all that came before has finished.
+        unsafe { fill.run_on_host() };
+        Ok(())
+    }
+
+    fn stamp(&self, _: Ticket) -> Result<Stamp> {
+        Ok(Stamp::Host(Instant::now()))
+    }
+
+    fn has_finished(&self, _: Ticket) -> bool {
+        true
+    }
+
+    fn finish(&self, _: Ticket) -> Result<()> {
+        Ok(())
+    }
+
+    fn collect(&self, _: Ticket) -> Vec<(Ticket, Report)> {
+        Vec::new()
+    }
+
+    fn health(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn expose(&self) -> Result<*mut c_void> {
+        Ok(ptr::null_mut())
     }
 }

@@ -49,7 +49,7 @@ pub(super) fn catch_on_stack(kernel: impl FnOnce()) -> Result<(), CaughtPanic> {
     let outcome = panic::catch_unwind(AssertUnwindSafe(kernel));
     let position = POSITION.take();
     outcome.map_err(|payload| CaughtPanic {
-        message: into_message(payload),
+        message: panic_message(payload),
         position,
     })
 }
@@ -87,7 +87,7 @@ fn can_unwind(info: &PanicHookInfo<'_>) -> bool {
     !format!("{info:?}").contains("can_unwind: false")
 }
 
-fn into_message(payload: Box<dyn Any + Send>) -> String {
+pub(crate) fn panic_message(payload: Box<dyn Any + Send>) -> String {
     if let Some(message) = payload.downcast_ref::<&str>() {
         return (*message).into();
     }

@@ -12,9 +12,10 @@ use std::thread;
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
 use crate::error::{Error, Result};
+use crate::platform::Properties;
 
 /// Unoptimised code copies a kernel's local arrays many times over. Untouched pages cost nothing.
-pub(super) const STACK_SIZE: usize = 64 << 20;
+pub(crate) const STACK_SIZE: usize = 64 << 20;
 
 /// Enough for threads to finish at about the same time.
 const CHUNKS_PER_THREAD: usize = 16;
@@ -37,6 +38,13 @@ impl Pool {
 
     pub(crate) fn name(&self) -> &str {
         &self.name
+    }
+
+    pub(crate) fn properties(&self) -> Properties {
+        // SAFETY: `sysconf` takes any name. It gives -1 for one that it does not know.
+        let ask = |name| u64::try_from(unsafe { libc::sysconf(name) }).unwrap_or(0);
+        let memory_size = ask(libc::_SC_PHYS_PAGES) * ask(libc::_SC_PAGESIZE);
+        Properties::new(memory_size, self.threads, super::LOCAL_MEMORY_SIZE)
     }
 
     fn start() -> Result<Self> {

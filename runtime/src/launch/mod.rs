@@ -14,10 +14,11 @@ use unisycl_abi::launch::{Groups, PARTIALS_HEADER, RawBuffer, RawItem};
 use self::groups::{plan_groups, within};
 pub use self::problem::LaunchProblem;
 use crate::binding::{Binding, Partition};
-use crate::buffer::{Access, Buffer};
+use crate::buffer::Buffer;
 use crate::device::Device;
 use crate::error::{Error, Result, in_user_order};
 use crate::registry::find_kernel;
+use crate::uses::Access;
 
 /// A kernel, a range and arguments.
 pub struct Launch<'a> {

@@ -23,7 +23,7 @@ fn cuda_error() -> Error {
 fn no_driver() {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("no-driver");
     fs::create_dir_all(&folder).unwrap();
-    for name in cudarc::get_lib_name_candidates("cuda") {
+    for name in ["libcuda.so", "libcuda.so.1"] {
         fs::write(folder.join(name), "").unwrap();
     }
     child::run(
@@ -151,7 +151,7 @@ fn a_lost_context_is_an_error_everywhere() {
         drop(queue);
         errors.extend([event.wait(), download(&other, &buffer).map(drop)]);
         for error in errors.into_iter().map(Result::unwrap_err) {
-            assert!(matches!(error, Error::Driver { .. }));
+            assert!(matches!(error, Error::DeviceLost { .. }));
             assert_mentions(error, &["CUDA_ERROR_ILLEGAL_ADDRESS"]);
         }
     });

@@ -9,7 +9,7 @@ use std::{ptr, slice};
 
 use unisycl_abi::descriptor::{Argument, Descriptor, MAX_BINDINGS, Passing, Schedule};
 use unisycl_abi::image::{FaultSite, Image, Kernel, Position, Ptx};
-use unisycl_abi::launch::{MAX_PARAMETER_ALIGN, RawBuffer, RawItem};
+use unisycl_abi::launch::{Header, MAX_PARAMETER_ALIGN, RawBuffer, RawItem};
 use unisycl_runtime::{Binding, Buffer, Event, Launch, Partition, Queue, Result, register_image};
 
 pub(crate) const READ: Argument = Argument::of::<u64>(Passing::Read);
@@ -187,7 +187,7 @@ unsafe fn run_on_host<K: TestKernel>(
 /// offset of the item's own `u64` in `%offset`. They may use `%a` to `%d` and `%p`. A branch to
 /// `PANIC` reports the first fault site, with the values `%a` and `%b`.
 pub(crate) fn module<K: TestKernel>(sm: u32, body: &str) -> Ptx {
-    let mut parameters = String::from(".param .align 8 .b8 header[64]");
+    let mut parameters = format!(".param .align 8 .b8 header[{}]", size_of::<Header>());
     let mut prologue = String::new();
     for n in 0..buffer_count::<K>() {
         parameters += &format!(", .param .u64 start{n}, .param .u64 len{n}");

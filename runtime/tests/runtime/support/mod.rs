@@ -1,11 +1,10 @@
 //! Devices, kernels and child processes for the tests.
 
-pub(crate) mod child;
 pub(crate) mod kernel;
 pub(crate) mod kernels;
 
 use unisycl_runtime::{Buffer, Device, Error, KernelPanic, Queue, Result};
-pub(crate) use unisycl_test_support::load_simulator;
+pub(crate) use unisycl_test_support::{child, load_simulator};
 
 /// Makes the tests `NAME::host` and `NAME::cuda` of each `fn NAME(device: &Device)`.
 macro_rules! on_every_device {

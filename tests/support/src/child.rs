@@ -7,21 +7,26 @@ const IS_CHILD: &str = "UNISYCL_TEST_IS_CHILD";
 const BEGIN: &str = "-- the child begins --\n";
 
 /// What the child wrote, without the test harness's lines.
-pub(crate) struct Transcript {
-    pub(crate) status: ExitStatus,
-    pub(crate) stdout: String,
-    pub(crate) stderr: String,
+pub struct Transcript {
+    /// How it ended.
+    pub status: ExitStatus,
+    /// Its standard output, from the start of the body.
+    pub stdout: String,
+    /// All of its standard error.
+    pub stderr: String,
 }
 
-/// Runs `body` in a child with these variables, and checks that it passes. A test may call this once.
+/// Runs `body` in a child with these variables, and checks that it passes. The child runs the body of
+/// the test's first call, and ends there.
 #[track_caller]
-pub(crate) fn run(variables: &[(&str, &str)], body: impl FnOnce()) -> Transcript {
+pub fn run(variables: &[(&str, &str)], body: impl FnOnce()) -> Transcript {
     let transcript = run_to_any_end(variables, body);
     assert!(transcript.status.success(), "{}", transcript.stderr);
     transcript
 }
 
-pub(crate) fn run_to_any_end(variables: &[(&str, &str)], body: impl FnOnce()) -> Transcript {
+/// Like [`run`], but the child may fail.
+pub fn run_to_any_end(variables: &[(&str, &str)], body: impl FnOnce()) -> Transcript {
     if env::var_os(IS_CHILD).is_some() {
         print!("{BEGIN}");
         body();

@@ -1,0 +1,103 @@
+//! What a launch costs the host: `parallel_for` beside a bare `cuLaunchKernel` with the same parameters.
+//!
+//! The driver is the simulator, set to check each launch and run nothing, unless `UNISYCL_TEST_GPU` is
+//! set. The two take turns, and each figure is the median of its rounds, which end with a wait.
+
+use std::env;
+use std::ffi::{CString, c_void};
+use std::time::Instant;
+
+use cudarc::driver::result;
+use unisycl::Result;
+use unisycl::prelude::*;
+use unisycl_abi::launch::Header;
+
+const LEN: usize = 256;
+const LAUNCHES: u32 = 4096;
+const ROUNDS: usize = 101;
+
+/// It can panic, so each launch has a fault record, and is told of the one before.
+#[sycl_kernel]
+fn saxpy(item: Item, a: f32, x: &[f32], y: &mut f32) {
+    *y += a * x[item.id()];
+}
+
+fn main() -> Result<()> {
+    if env::var_os("UNISYCL_TEST_GPU").is_none() {
+        unisycl_test_support::simulator::skip_launches();
+    }
+    let queue = Queue::new(&Device::named("cuda")?)?;
+    let (x, mut y) = (queue.zeroed(LEN)?, queue.zeroed(LEN)?);
+    let bare = bare_launcher();
+    let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+    for _ in 0..ROUNDS {
+        theirs.push(nanoseconds_each(&bare)?);
+        ours.push(nanoseconds_each(|| {
+            for _ in 0..LAUNCHES {
+                queue.parallel_for(LEN, (2.0, &x, &mut y), saxpy)?;
+            }
+            queue.wait()
+        })?);
+    }
+    let (ours, theirs) = (median(ours), median(theirs));
+    println!("{}", queue.device().name());
+    println!("  cuLaunchKernel  {theirs:6.0} ns");
+    println!("  parallel_for    {ours:6.0} ns");
+    println!("  the difference  {:6.0} ns", ours - theirs);
+
+    let queue = Queue::new(&Device::named("host")?)?;
+    let (x, mut y) = (queue.zeroed(1)?, queue.zeroed(1)?);
+    let mut round =
+        || (0..LAUNCHES).try_for_each(|_| queue.parallel_for(1, (2.0, &x, &mut y), saxpy)?.wait());
+    let rounds = (0..ROUNDS / 10).map(|_| nanoseconds_each(&mut round));
+    let latency = median(rounds.collect::<Result<_>>()?);
+    println!(
+        "{}\n  launch and wait {latency:6.0} ns",
+        queue.device().name()
+    );
+    Ok(())
+}
+
+/// Makes a round of launches of an empty kernel with the parameters of `saxpy`.
+fn bare_launcher(queue: &Queue) -> Result<impl Fn() -> Result<()>> {
+    let ptx = format!(
+        ".version 7.0 .target sm_75 .address_size 64
+        .visible .entry bare(
+            .param .align 8 .b8 header[{}], .param .u64 x, .param .u64 x_len,
+            .param .u64 y, .param .u64 y_len, .param .f32 a
+        ) {{ ret; }}",
+        size_of::<Header>()
+    );
+    // Making the queue made its context current.
+    let stream = result::stream::create(result::stream::StreamKind::NonBlocking).unwrap();
+    let ptx = CString::new(ptx).unwrap();
+    // SAFETY: the text ends in NUL, and the module is never unloaded.
+    let function = unsafe {
+        let module = result::module::load_data(ptx.as_ptr().cast()).unwrap();
+        result::module::get_function(module, c"bare".into()).unwrap()
+    };
+    move || {
+        let mut zeros = [0u8; size_of::<Header>()];
+        let mut parameters = [zeros.as_mut_ptr().cast::<c_void>(); 6];
+        let (grid, block) = ((1, 1, 1), (LEN as u32, 1, 1));
+        // SAFETY: each parameter has enough bytes, and the kernel does nothing.
+        unsafe {
+            for _ in 0..LAUNCHES {
+                result::launch_kernel(function, grid, block, 0, stream, &mut parameters).unwrap();
+            }
+            result::stream::synchronize(stream).unwrap();
+        }
+        Ok(())
+    }
+}
+
+fn nanoseconds_each(round: impl FnOnce() -> Result<()>) -> Result<f64> {
+    let start = Instant::now();
+    round()?;
+    Ok(start.elapsed().as_secs_f64() * 1e9 / f64::from(LAUNCHES))
+}
+
+fn median(mut times: Vec<f64>) -> f64 {
+    times.sort_by(f64::total_cmp);
+    times[times.len() / 2]
+}

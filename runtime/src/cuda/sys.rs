@@ -1,0 +1,218 @@
+//! The part of `cuda.h` that we use, as CUDA 12.0 has it, bound at run time.
+//!
+//! cudarc has these too, but cargo would unify its features with those of a user's own cudarc, and
+//! they choose a CUDA version and a way of linking. The tests compare this file with cudarc's.
+
+#![allow(
+    non_camel_case_types,
+    non_snake_case,
+    reason = "the names are cuda.h's"
+)]
+#![allow(clippy::too_many_arguments, reason = "so are the signatures")]
+
+use std::ffi::{c_char, c_int, c_uint, c_void};
+use std::sync::LazyLock;
+
+use libloading::Library;
+
+pub(super) type CUresult = c_uint;
+pub(super) type CUdevice = c_int;
+pub(super) type CUdeviceptr = u64;
+pub(super) type CUcontext = *mut c_void;
+pub(super) type CUevent = *mut c_void;
+pub(super) type CUfunction = *mut c_void;
+pub(super) type CUmodule = *mut c_void;
+pub(super) type CUstream = *mut c_void;
+pub(super) type CUdevice_attribute = c_uint;
+
+pub(super) const CUDA_SUCCESS: CUresult = 0;
+pub(super) const CUDA_ERROR_OUT_OF_MEMORY: CUresult = 2;
+pub(super) const CUDA_ERROR_STUB_LIBRARY: CUresult = 34;
+pub(super) const CUDA_ERROR_NO_DEVICE: CUresult = 100;
+pub(super) const CUDA_ERROR_INVALID_IMAGE: CUresult = 200;
+pub(super) const CUDA_ERROR_NO_BINARY_FOR_GPU: CUresult = 209;
+pub(super) const CUDA_ERROR_INVALID_PTX: CUresult = 218;
+pub(super) const CUDA_ERROR_UNSUPPORTED_PTX_VERSION: CUresult = 222;
+pub(super) const CUDA_ERROR_NOT_FOUND: CUresult = 500;
+pub(super) const CUDA_ERROR_NOT_READY: CUresult = 600;
+
+/// The errors after which, by `cuda.h`, a context cannot be used.
+pub(super) const FATAL_ERRORS: [CUresult; 14] = [
+    226, 700, 702, 709, 710, 714, 715, 716, 717, 718, 719, 721, 810, 911,
+];
+
+pub(super) const CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: c_uint = 16;
+pub(super) const CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: c_uint = 75;
+pub(super) const CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: c_uint = 76;
+pub(super) const CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: c_uint = 97;
+pub(super) const CU_EVENT_DEFAULT: c_uint = 0;
+pub(super) const CU_EVENT_DISABLE_TIMING: c_uint = 2;
+pub(super) const CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: c_uint = 1;
+pub(super) const CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: c_uint = 8;
+pub(super) const CU_JIT_ERROR_LOG_BUFFER: c_uint = 5;
+pub(super) const CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES: c_uint = 6;
+pub(super) const CU_MEMHOSTALLOC_PORTABLE: c_uint = 1;
+pub(super) const CU_MEMHOSTREGISTER_PORTABLE: c_uint = 1;
+pub(super) const CU_STREAM_NON_BLOCKING: c_uint = 1;
+pub(super) const CU_STREAM_PER_THREAD: usize = 2;
+
+/// Whether a library by the driver's name has the driver's first function.
+pub(super) fn is_present() -> bool {
+    FUNCTIONS.cuDriverGetVersion.is_some()
+}
+
+/// It is never unloaded. The names are in cudarc's order, so that both find the same one.
+static LIBRARY: LazyLock<Option<Library>> = LazyLock::new(|| {
+    // SAFETY: we trust the initialisers of a library called libcuda.
+    let open = |name| unsafe { Library::new(name) }.ok();
+    ["libcuda.so", "libcuda.so.1"].into_iter().find_map(open)
+});
+
+/// Defines functions that call the driver's, or return `CUDA_ERROR_NOT_FOUND` if it has none.
+macro_rules! functions {
+    ($(fn $name:ident($($parameter:ident: $type:ty),*);)*) => {
+        struct Functions {
+            $($name: Option<unsafe extern "C" fn($($type),*) -> CUresult>,)*
+        }
+
+        static FUNCTIONS: LazyLock<Functions> = LazyLock::new(|| Functions {
+            $($name: LIBRARY.as_ref().and_then(|library| {
+                // SAFETY: the field has the type that `cuda.h` gives the symbol.
+                unsafe { library.get(stringify!($name)) }.ok().map(|symbol| *symbol)
+            }),)*
+        });
+
+        $(pub(super) unsafe fn $name($($parameter: $type),*) -> CUresult {
+            // SAFETY: the caller keeps the driver's rules.
+            (FUNCTIONS.$name).map_or(CUDA_ERROR_NOT_FOUND, |call| unsafe { call($($parameter),*) })
+        })*
+
+        /// Each function has as many parameters as cudarc's, of the same sizes.
+        #[test]
+        fn signatures_match_cudarc() {
+            $(
+                let theirs: unsafe fn($(tests::inferred!($parameter)),*) -> _ =
+                    cudarc::driver::sys::$name;
+                let ours = [$(size_of::<$type>()),*];
+                assert_eq!(tests::Signature::sizes(theirs), ours, stringify!($name));
+            )*
+        }
+    };
+}
+
+functions! {
+    fn cuInit(flags: c_uint);
+    fn cuDriverGetVersion(version: *mut c_int);
+    fn cuGetErrorName(error: CUresult, text: *mut *const c_char);
+    fn cuGetErrorString(error: CUresult, text: *mut *const c_char);
+
+    fn cuDeviceGet(device: *mut CUdevice, ordinal: c_int);
+    fn cuDeviceGetAttribute(value: *mut c_int, attribute: CUdevice_attribute, device: CUdevice);
+    fn cuDeviceGetCount(count: *mut c_int);
+    fn cuDeviceGetName(name: *mut c_char, len: c_int, device: CUdevice);
+    fn cuDeviceTotalMem_v2(bytes: *mut usize, device: CUdevice);
+    fn cuDevicePrimaryCtxRetain(context: *mut CUcontext, device: CUdevice);
+    fn cuCtxSetCurrent(context: CUcontext);
+
+    fn cuModuleLoadDataEx(
+        module: *mut CUmodule, image: *const c_void,
+        count: c_uint, options: *mut c_uint, values: *mut *mut c_void
+    );
+    fn cuModuleUnload(module: CUmodule);
+    fn cuModuleGetFunction(function: *mut CUfunction, module: CUmodule, name: *const c_char);
+    fn cuFuncGetAttribute(value: *mut c_int, attribute: c_uint, function: CUfunction);
+    fn cuFuncSetAttribute(function: CUfunction, attribute: c_uint, value: c_int);
+    fn cuLaunchKernel(
+        function: CUfunction, grid_x: c_uint, grid_y: c_uint, grid_z: c_uint,
+        block_x: c_uint, block_y: c_uint, block_z: c_uint, shared_bytes: c_uint,
+        stream: CUstream, parameters: *mut *mut c_void, extra: *mut *mut c_void
+    );
+
+    fn cuMemAlloc_v2(address: *mut CUdeviceptr, size: usize);
+    fn cuMemFree_v2(address: CUdeviceptr);
+    fn cuMemHostAlloc(pointer: *mut *mut c_void, size: usize, flags: c_uint);
+    fn cuMemFreeHost(pointer: *mut c_void);
+    fn cuMemHostRegister_v2(pointer: *mut c_void, size: usize, flags: c_uint);
+    fn cuMemHostUnregister(pointer: *mut c_void);
+    fn cuMemcpyHtoDAsync_v2(to: CUdeviceptr, from: *const c_void, size: usize, stream: CUstream);
+    fn cuMemcpyDtoHAsync_v2(to: *mut c_void, from: CUdeviceptr, size: usize, stream: CUstream);
+    fn cuMemcpyDtoDAsync_v2(to: CUdeviceptr, from: CUdeviceptr, size: usize, stream: CUstream);
+    fn cuMemcpyPeerAsync(
+        to: CUdeviceptr, to_context: CUcontext, from: CUdeviceptr, from_context: CUcontext,
+        size: usize, stream: CUstream
+    );
+    fn cuMemsetD8Async(to: CUdeviceptr, value: u8, count: usize, stream: CUstream);
+    fn cuMemsetD16Async(to: CUdeviceptr, value: u16, count: usize, stream: CUstream);
+    fn cuMemsetD32Async(to: CUdeviceptr, value: u32, count: usize, stream: CUstream);
+
+    fn cuStreamCreate(stream: *mut CUstream, flags: c_uint);
+    fn cuStreamDestroy_v2(stream: CUstream);
+    fn cuStreamSynchronize(stream: CUstream);
+    fn cuStreamWaitEvent(stream: CUstream, event: CUevent, flags: c_uint);
+
+    fn cuEventCreate(event: *mut CUevent, flags: c_uint);
+    fn cuEventDestroy_v2(event: CUevent);
+    fn cuEventRecord(event: CUevent, stream: CUstream);
+    fn cuEventQuery(event: CUevent);
+    fn cuEventSynchronize(event: CUevent);
+    fn cuEventElapsedTime(milliseconds: *mut f32, start: CUevent, end: CUevent);
+}
+
+#[cfg(test)]
+mod tests {
+    use cudarc::driver::sys as theirs;
+
+    macro_rules! inferred {
+        ($parameter:ident) => {
+            _
+        };
+    }
+    pub(super) use inferred;
+
+    pub(super) trait Signature {
+        fn sizes(self) -> Vec<usize>;
+    }
+
+    macro_rules! signatures {
+        () => {};
+        ($first:ident $($rest:ident)*) => {
+            impl<R, $first, $($rest),*> Signature for unsafe fn($first, $($rest),*) -> R {
+                fn sizes(self) -> Vec<usize> {
+                    vec![size_of::<$first>(), $(size_of::<$rest>()),*]
+                }
+            }
+            signatures!($($rest)*);
+        };
+    }
+    signatures!(A B C D E F G H I J K);
+
+    #[test]
+    fn constants_match_cudarc() {
+        macro_rules! compare {
+            ($($scope:path { $($name:ident)* })*) => {$({
+                use $scope as scope;
+                $(assert_eq!(super::$name, scope::$name as u32, stringify!($name));)*
+            })*};
+        }
+        compare! {
+            theirs::CUresult {
+                CUDA_SUCCESS CUDA_ERROR_OUT_OF_MEMORY CUDA_ERROR_STUB_LIBRARY CUDA_ERROR_NO_DEVICE
+                CUDA_ERROR_INVALID_IMAGE CUDA_ERROR_NO_BINARY_FOR_GPU CUDA_ERROR_INVALID_PTX
+                CUDA_ERROR_UNSUPPORTED_PTX_VERSION CUDA_ERROR_NOT_FOUND CUDA_ERROR_NOT_READY
+            }
+            theirs::CUdevice_attribute {
+                CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT
+                CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR
+                CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR
+                CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN
+            }
+            theirs::CUevent_flags { CU_EVENT_DEFAULT CU_EVENT_DISABLE_TIMING }
+            theirs::CUfunction_attribute {
+                CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
+            }
+            theirs::CUjit_option { CU_JIT_ERROR_LOG_BUFFER CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES }
+            theirs::CUstream_flags { CU_STREAM_NON_BLOCKING }
+            theirs { CU_MEMHOSTALLOC_PORTABLE CU_MEMHOSTREGISTER_PORTABLE }
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! A user's own PTX: loading it on each device, and launching its kernels.
+
+use std::ffi::CString;
+use std::fmt;
+use std::sync::{Arc, Mutex};
+
+use crate::buffer::Buffer;
+use crate::cuda::{Function, Module};
+use crate::device::Device;
+use crate::error::{Error, Result};
+use crate::event::Event;
+use crate::memory::frozen_bytes;
+use crate::queue::Queue;
+use crate::sync::lock;
+use crate::uses::Access;
+use crate::work::Work;
+
+/// A PTX module, which each device compiles when a kernel is first fetched for it.
+pub struct Program {
+    ptx: CString,
+    /// Locked while compiling, so that each device does it once.
+    modules: Mutex<Vec<(Device, Arc<Module>)>>,
+}
+
+/// An entry of a [`Program`] on one device. It keeps the module loaded.
+#[derive(Clone)]
+pub struct ProgramKernel {
+    name: String,
+    device: Device,
+    pub(crate) module: Arc<Module>,
+    pub(crate) function: Function,
+}
+
+/// The blocks and threads of a launch, as CUDA counts them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Geometry {
+    /// The number of blocks along x, y and z.
+    pub grid: [u32; 3],
+    /// The number of threads in a block along x, y and z.
+    pub block: [u32; 3],
+    /// The bytes of dynamic shared memory of each block.
+    pub shared_bytes: u32,
+}
+
+/// One parameter of a [`ProgramKernel`].
+#[derive(Clone)]
+pub struct Parameter<'a> {
+    bytes: Arc<[u8]>,
+    buffer: Option<(&'a Buffer, Access)>,
+}
+
+pub(crate) struct ProgramJob {
+    pub(crate) kernel: ProgramKernel,
+    pub(crate) geometry: Geometry,
+    pub(crate) parameters: Vec<Arc<[u8]>>,
+}
+
+impl Program {
+    /// Keeps `ptx`, and compiles nothing yet.
+    pub fn new(ptx: &str) -> Result<Self> {
+        let ptx = CString::new(ptx).map_err(|error| Error::ProgramRejected {
+            description: "it is not text".into(),
+            log: error.to_string(),
+        })?;
+        Ok(Self {
+            ptx,
+            modules: Mutex::default(),
+        })
+    }
+
+    /// The entry called `name`.
+    pub fn kernel(&self, device: &Device, name: &str) -> Result<ProgramKernel> {
+        let module = self.module(device)?;
+        Ok(ProgramKernel {
+            function: module.function(name)?,
+            name: name.into(),
+            device: device.clone(),
+            module,
+        })
+    }
+
+    fn module(&self, device: &Device) -> Result<Arc<Module>> {
+        let mut modules = lock(&self.modules);
+        if let Some((_, module)) = modules.iter().find(|(loaded, _)| loaded == device) {
+            return Ok(Arc::clone(module));
+        }
+        let module = Arc::new(device.create_stream()?.load(&self.ptx)?);
+        modules.push((device.clone(), Arc::clone(&module)));
+        Ok(module)
+    }
+}
+
+impl<'a> Parameter<'a> {
+    /// The bytes of `value`.
+    pub fn value<T: Copy>(value: T) -> Self {
+        Self {
+            bytes: frozen_bytes(&value),
+            buffer: None,
+        }
+    }
+
+    /// The address of `buffer`.
+    pub fn buffer(buffer: &'a Buffer, access: Access) -> Self {
+        Self {
+            buffer: Some((buffer, access)),
+            ..Self::value(buffer.start().addr())
+        }
+    }
+}
+
+impl Queue {
+    /// Enqueues a launch of `kernel`.
+    ///
+    /// # Safety
+    ///
+    /// The parameters must be those of the entry, which must be sound to run with them and use each
+    /// buffer only as stated. One that it writes must be as good as mutably borrowed for the call.
+    pub unsafe fn launch_program(
+        &self,
+        kernel: &ProgramKernel,
+        geometry: Geometry,
+        parameters: &[Parameter<'_>],
+    ) -> Result<Event> {
+        if kernel.device != *self.device() {
+            return Err(Error::Unsupported {
+                device: self.device().name().into(),
+                what: "a kernel that was fetched for another device",
+            });
+        }
+        let accesses = parameters.iter().filter_map(|parameter| parameter.buffer);
+        for (buffer, _) in accesses.clone() {
+            buffer.check_device(self.device())?;
+        }
+        if geometry.grid.contains(&0) {
+            return Ok(Event::complete());
+        }
+        let job = Box::new(ProgramJob {
+            kernel: kernel.clone(),
+            geometry,
+            parameters: parameters.iter().map(|it| Arc::clone(&it.bytes)).collect(),
+        });
+        // SAFETY: the kernel and the buffers are of this device, and the caller vouches for the rest.
+        unsafe { (self.timeline).submit(Work::LaunchProgram(job), accesses, None) }
+    }
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Program").finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for ProgramKernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Kernel")
+            .field("name", &self.name)
+            .field("device", &self.device.name())
+            .finish()
+    }
+}

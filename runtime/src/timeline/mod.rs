@@ -1,0 +1,131 @@
+//! The operations of one queue, from submission to outcome.
+//!
+//! An operation goes through four stages, each in the queue's order:
+//!
+//! 1. It is *submitted*, and learns from its buffers which operations it depends on.
+//! 2. It is *issued* to the stream. The submitter does that, if the stream can take it without
+//!    waiting. Otherwise it is *deferred*, with all that comes after it, to the queue's own thread,
+//!    the *worker*. So a GPU never waits for the host, and a driver call that waits for the GPU, as
+//!    many secretly do, cannot deadlock with a callback.
+//! 3. It *finishes* on the device.
+//! 4. It is *settled* when the host next asks. That writes its lines and fixes its outcome: the
+//!    error of an operation that produced its input, if one failed, else its own.
+//!
+//! An operation is forgotten only when settled. A submission that finds too many unsettled first
+//! settles the older half, which bounds memory and still leaves the device work to do.
+//!
+//! Locks are taken in the order timeline, buffer, stream, and never two of a kind at once. None is
+//! held while waiting for a kernel, or during a callback.
+
+mod deadlock;
+mod issue;
+mod settle;
+mod submit;
+mod worker;
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Condvar, Mutex};
+use std::task::Waker;
+use std::thread::JoinHandle;
+
+use crate::event::Event;
+use crate::stream::{Report, Stream, Ticket, Witness};
+use crate::work::SavedWork;
+
+pub(crate) struct Timeline {
+    stream: Box<dyn Stream>,
+    /// The last ticket to have reached each stage. They change only under the lock.
+    submitted: AtomicU64,
+    issued: AtomicU64,
+    state: Mutex<State>,
+    /// Notified when `issued` reaches one of the sleepers.
+    progress: Condvar,
+    /// Notified when the worker is asleep and has something new to do.
+    alarm: Condvar,
+    /// The operation whose issue the worker is waiting for.
+    awaited: Mutex<Option<(Arc<Timeline>, Ticket)>>,
+}
+
+#[derive(Default)]
+struct State {
+    settled: Ticket,
+    /// The operations after `settled`.
+    unsettled: VecDeque<Box<Operation>>,
+    /// Settled ones, whose storage spares later submissions from allocating.
+    spare: VecDeque<Box<Operation>>,
+    /// Scratch space, for the same reason.
+    upstream: Vec<Witness>,
+    /// The first operation to fail since this was last taken.
+    failure: Option<Event>,
+    watchers: BTreeMap<Watch, Waker>,
+    watch_count: u64,
+    /// The tickets for whose issue some thread is asleep.
+    sleepers: BTreeSet<Ticket>,
+    worker: Option<JoinHandle<()>>,
+    worker_is_asleep: bool,
+    /// Whether the queue is gone, so that the worker is to end when its work does.
+    closed: bool,
+    /// Whether the queue went before its work was done, and left its error to the worker.
+    owes_report: bool,
+}
+
+struct Operation {
+    event: Event,
+    dependencies: Vec<Dependency>,
+    /// Empty unless the operation is deferred.
+    saved: SavedWork,
+    report: Option<Box<Report>>,
+}
+
+/// An earlier operation that must finish first.
+struct Dependency {
+    event: Event,
+    /// Whether it produced an input, so that its failure is the dependant's too.
+    is_source: bool,
+}
+
+/// The key of a waker that waits for an operation to be settled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Watch {
+    ticket: Ticket,
+    serial: u64,
+}
+
+impl Timeline {
+    pub(crate) fn new(stream: Box<dyn Stream>) -> Arc<Self> {
+        Arc::new(Self {
+            stream,
+            submitted: AtomicU64::new(0),
+            issued: AtomicU64::new(0),
+            state: Mutex::default(),
+            progress: Condvar::new(),
+            alarm: Condvar::new(),
+            awaited: Mutex::new(None),
+        })
+    }
+
+    pub(crate) fn stream(&self) -> &dyn Stream {
+        &*self.stream
+    }
+
+    pub(crate) fn submitted(&self) -> Ticket {
+        self.submitted.load(Ordering::Acquire)
+    }
+
+    fn issued(&self) -> Ticket {
+        self.issued.load(Ordering::Acquire)
+    }
+}
+
+impl State {
+    fn operation(&mut self, ticket: Ticket) -> &mut Operation {
+        &mut self.unsettled[(ticket - self.settled - 1) as usize]
+    }
+}
+
+impl Operation {
+    fn report(&mut self) -> &mut Report {
+        self.report.get_or_insert_default()
+    }
+}

@@ -1,0 +1,135 @@
+//! Adds an operation to a timeline. This is a launch's hot path, and once warm it does not allocate.
+
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, MutexGuard};
+
+use super::{Dependency, Operation, State, Timeline};
+use crate::buffer::Buffer;
+use crate::error::Result;
+use crate::event::Event;
+use crate::stream::{Failure, MAX_IN_FLIGHT, Ticket};
+use crate::sync::lock;
+use crate::uses::Access;
+use crate::work::{SavedWork, Work};
+
+/// The most operations in flight when a launch that prints joins them, as each may hold a print
+/// buffer.
+const MAX_PRINTING_IN_FLIGHT: usize = 16;
+
+/// The newest spare operations are left alone, since buffers still refer to their events.
+const RESTING_SPARES: usize = 16;
+
+impl Timeline {
+    /// Adds `work`, behind `after` and the operations that conflict with its `accesses`. After an
+    /// error, nothing has been added.
+    ///
+    /// # Safety
+    ///
+    /// `work` must be sound to issue to this stream, given that ordering, and `accesses` must list
+    /// its buffers. Nothing else may use a buffer that it writes during the call.
+    pub(crate) unsafe fn submit<'a>(
+        self: &Arc<Self>,
+        work: Work<'_>,
+        accesses: impl Iterator<Item = (&'a Buffer, Access)> + Clone,
+        after: Option<&Event>,
+    ) -> Result<Event> {
+        let state = &mut *self.lock_with_room_for(&work);
+        let ticket = self.submitted() + 1;
+        let mut operation = self.new_operation(state, ticket);
+        self.find_dependencies(accesses.clone(), after, &mut operation.dependencies);
+
+        let is_next = self.issued() + 1 == ticket && self.stream.enqueues(&work);
+        let (dependencies, upstream) = (&operation.dependencies, &mut state.upstream);
+        let plan = is_next.then(|| self.plan(&work, dependencies, upstream));
+        if let Some(plan) = plan.flatten() {
+            // SAFETY: the caller vouches for the work. Recording the uses below makes later
+            // operations, and the freeing of the buffers, wait for it.
+            match unsafe { self.issue(&operation.event, &work, dependencies, plan) } {
+                Ok(()) => {}
+                Err(Failure::Refused(error)) => return Err(error),
+                Err(Failure::Begun(error)) => operation.report().error = Some(error),
+            }
+            self.issued.store(ticket, Ordering::Release);
+        } else {
+            if let Work::Launch(job) = &work {
+                self.stream.prepare(job)?;
+            }
+            self.rouse_worker(state)?;
+            // SAFETY: the caller vouches for the work.
+            unsafe { operation.saved.save(work) };
+        }
+
+        let event = operation.event.clone();
+        for (buffer, access) in accesses {
+            lock(buffer.uses()).record(access, event.clone());
+        }
+        state.unsettled.push_back(operation);
+        self.submitted.store(ticket, Ordering::Release);
+        Ok(event)
+    }
+
+    fn lock_with_room_for(self: &Arc<Self>, work: &Work<'_>) -> MutexGuard<'_, State> {
+        let limit = match work {
+            Work::Launch(job) if job.kernel.prints => MAX_PRINTING_IN_FLIGHT,
+            _ => MAX_IN_FLIGHT,
+        };
+        loop {
+            let state = lock(&self.state);
+            if state.unsettled.len() < limit {
+                return state;
+            }
+            let older_half = self.submitted() - limit as Ticket / 2;
+            drop(state);
+            // A callback may have to go over the limit, since it holds up the work ahead.
+            if self.settle(older_half).is_err() {
+                return lock(&self.state);
+            }
+        }
+    }
+
+    fn new_operation(self: &Arc<Self>, state: &mut State, ticket: Ticket) -> Box<Operation> {
+        let is_rested = state.spare.len() > RESTING_SPARES;
+        let Some(mut operation) = state.spare.pop_front_if(|_| is_rested) else {
+            return Box::new(Operation {
+                event: Event::new(self, ticket),
+                dependencies: Vec::new(),
+                saved: SavedWork::default(),
+                report: None,
+            });
+        };
+        if !operation.event.reuse(ticket) {
+            operation.event = Event::new(self, ticket);
+        }
+        operation
+    }
+
+    fn find_dependencies<'a>(
+        &self,
+        accesses: impl Iterator<Item = (&'a Buffer, Access)>,
+        after: Option<&Event>,
+        dependencies: &mut Vec<Dependency>,
+    ) {
+        let mut add = |event: &Event, is_source: bool| {
+            let matters = match is_source {
+                true => !event.has_succeeded(),
+                false => !event.is_on(self) && !event.is_settled(),
+            };
+            if matters {
+                let event = event.clone();
+                dependencies.push(Dependency { event, is_source });
+            }
+        };
+        for (buffer, access) in accesses {
+            let uses = lock(buffer.uses());
+            if let Some(writer) = uses.writer() {
+                add(writer, access != Access::Overwrite);
+            }
+            for reader in uses.readers_before(access) {
+                add(reader, false);
+            }
+        }
+        if let Some(event) = after {
+            add(event, false);
+        }
+    }
+}

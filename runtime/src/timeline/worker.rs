@@ -1,0 +1,172 @@
+//! The queue's own thread. It issues deferred operations, and settles those that are watched.
+//!
+//! It starts when it is first needed, which for many queues on a GPU is never.
+
+use std::mem;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::{Dependency, State, Timeline};
+use crate::error::{Error, Result};
+use crate::event::Event;
+use crate::host::{STACK_SIZE, panic_message};
+use crate::stream::{Failure, Ticket, Witness};
+use crate::sync::{lock, sleep, spin_until};
+use crate::work::Work;
+
+/// The bounds on the pause between two looks at a watched operation. Between them it is an eighth of
+/// the wait so far. Polling needs no callback from the driver, which a lost context would never make.
+const PAUSES: (Duration, Duration) = (Duration::from_micros(10), Duration::from_millis(1));
+
+impl Timeline {
+    /// Makes the worker look at `state` once that is unlocked.
+    pub(super) fn rouse_worker(self: &Arc<Self>, state: &mut State) -> Result<()> {
+        if state.worker.is_none() && !state.closed {
+            let timeline = Arc::clone(self);
+            let worker = thread::Builder::new()
+                .name("unisycl-queue".into())
+                .stack_size(STACK_SIZE)
+                .spawn(move || timeline.as_worker(|| timeline.serve()));
+            state.worker = Some(worker.map_err(|error| Error::ThreadSpawn {
+                reason: error.to_string(),
+            })?);
+        } else if mem::take(&mut state.worker_is_asleep) {
+            self.alarm.notify_one();
+        }
+        Ok(())
+    }
+
+    /// Settles every operation, and ends the worker. If this is a callback that holds some of them
+    /// up, it returns `Deadlock`, and the worker does both later.
+    pub(crate) fn close(self: &Arc<Self>) -> Result<()> {
+        let settled = self.settle(self.submitted());
+        let mut state = lock(&self.state);
+        state.closed = true;
+        state.owes_report = settled.is_err();
+        let worker = state.worker.take();
+        drop(state);
+        self.alarm.notify_one();
+        if let Some(worker) = worker.filter(|_| settled.is_ok() && !self.is_served_by_this_thread())
+        {
+            // Its panic would be a bug of ours, which the hook has printed.
+            _ = worker.join();
+        }
+        settled
+    }
+
+    fn serve(&self) {
+        let mut upstream = Vec::new();
+        let mut idle_since = None;
+        loop {
+            let mut state = lock(&self.state);
+            if self.issued() < self.submitted() {
+                drop(state);
+                self.issue_deferred(self.issued() + 1, &mut upstream);
+                idle_since = None;
+                continue;
+            }
+            if state.closed {
+                let owes_report = state.owes_report;
+                drop(state);
+                self.settle_issued(self.issued());
+                if owes_report && let Some(failed) = self.take_failure() {
+                    failed.log_if_unobserved();
+                }
+                return;
+            }
+
+            let watched = state.watchers.keys().next().map(|watch| watch.ticket);
+            let (seen, watch_count) = (self.submitted(), state.watch_count);
+            drop(state);
+            if watched.is_some_and(|ticket| self.try_settle(ticket)) {
+                idle_since = None;
+                continue;
+            }
+            // A program that has just launched is likely to launch again.
+            if idle_since.is_none() && spin_until(|| self.issued() < self.submitted()) {
+                continue;
+            }
+
+            let waited = idle_since.get_or_insert_with(Instant::now).elapsed();
+            let pause = watched.map(|_| (waited / 8).clamp(PAUSES.0, PAUSES.1));
+            state = lock(&self.state);
+            if (seen, watch_count) == (self.submitted(), state.watch_count) && !state.closed {
+                state.worker_is_asleep = true;
+                state = sleep(&self.alarm, state, pause);
+                if !mem::take(&mut state.worker_is_asleep) {
+                    idle_since = None;
+                }
+            }
+        }
+    }
+
+    fn issue_deferred(&self, ticket: Ticket, upstream: &mut Vec<Witness>) {
+        let mut state = lock(&self.state);
+        let operation = state.operation(ticket);
+        let event = operation.event.clone();
+        let mut saved = mem::take(&mut operation.saved);
+        let dependencies = mem::take(&mut operation.dependencies);
+        drop(state);
+
+        let outcome = match saved.take() {
+            Work::Callback(callback) => {
+                self.settle_before(ticket, &dependencies);
+                let status = lock(&self.state).status().and(self.stream.health());
+                panic::catch_unwind(AssertUnwindSafe(|| callback(status))).map_err(|payload| {
+                    let message = panic_message(payload);
+                    Error::CallbackPanic { message }
+                })
+            }
+            work => self.wait_and_issue(&event, &work, &dependencies, upstream),
+        };
+
+        let mut state = lock(&self.state);
+        let operation = state.operation(ticket);
+        (operation.saved, operation.dependencies) = (saved, dependencies);
+        if let Err(error) = outcome {
+            operation.report().error = Some(error);
+        }
+        let has_sleepers = state.sleepers.remove(&ticket);
+        self.issued.store(ticket, Ordering::Release);
+        drop(state);
+        if has_sleepers {
+            self.progress.notify_all();
+        }
+    }
+
+    fn wait_and_issue(
+        &self,
+        event: &Event,
+        work: &Work<'_>,
+        dependencies: &[Dependency],
+        upstream: &mut Vec<Witness>,
+    ) -> Result<()> {
+        if !self.stream.enqueues(work) || self.plan(work, dependencies, upstream).is_none() {
+            self.settle_before(event.ticket(), dependencies);
+        }
+        let plan = self.plan(work, dependencies, upstream);
+        let plan = plan.expect("dependencies only get easier to meet, and settled ones are met");
+        // SAFETY: the submitter vouched for the work, and the buffers know of it.
+        let issued = unsafe { self.issue(event, work, dependencies, plan) };
+        issued.map_err(Failure::into_error).inspect_err(|_| {
+            // It has its place in the order all the same, and the stream may not have followed.
+            event.doom();
+            self.settle_before(event.ticket(), dependencies);
+        })
+    }
+
+    /// Settles all that must come before `ticket`. The queue's own operations go first, so that none
+    /// of their watchers waits for another queue.
+    fn settle_before(&self, ticket: Ticket, dependencies: &[Dependency]) {
+        self.settle_issued(ticket - 1);
+        for Dependency { event, .. } in dependencies {
+            if let Some(other) = event.unsettled_timeline() {
+                self.wait_for_dependency(&other, event.ticket());
+                other.settle_issued(event.ticket());
+            }
+        }
+    }
+}

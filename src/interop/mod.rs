@@ -1,0 +1,152 @@
+//! Working with CUDA code from elsewhere: PTX of your own, and libraries such as cuBLAS and cudarc.
+//!
+//! A GPU's queues and buffers belong to its *primary context*, which is the one that those libraries
+//! use too. So streams and pointers can pass either way:
+//!
+//! | | Out | In |
+//! | --- | --- | --- |
+//! | a stream | [`Queue::enqueue_foreign`], [`Queue::raw_stream`] | [`Queue::from_raw_stream`] |
+//! | memory | [`Buffer::device_ptr`] | [`Buffer::from_device_ptr`] |
+//!
+//! On a device that is not a GPU, the stream is null and the pointers are the host's.
+
+mod program;
+
+use std::alloc::Layout;
+use std::ffi::c_void;
+
+pub use self::program::{Geometry, Kernel, Parameter, Program};
+use crate::{Buffer, Device, Queue, Result};
+
+/// A `CUstream`, which is also a `cudaStream_t`.
+pub type RawStream = *mut c_void;
+
+/// A buffer, and what foreign code does with it.
+#[derive(Debug)]
+pub struct Access<'a> {
+    buffer: &'a unisycl_runtime::Buffer,
+    kind: unisycl_runtime::Access,
+}
+
+impl<'a> Access<'a> {
+    /// It only reads the buffer.
+    pub fn read<T>(buffer: &'a Buffer<T>) -> Self {
+        Self {
+            buffer: &buffer.raw,
+            kind: unisycl_runtime::Access::Read,
+        }
+    }
+
+    /// It may read and write the buffer.
+    pub fn write<T>(buffer: &'a mut Buffer<T>) -> Self {
+        Self {
+            buffer: &buffer.raw,
+            kind: unisycl_runtime::Access::Write,
+        }
+    }
+}
+
+impl Queue {
+    /// Lets another library put work on this queue, in order with all that uses the same buffers.
+    ///
+    /// `enqueue` is called on this thread, with the GPU's context current, once the queue's earlier work
+    /// is on the stream. So this blocks for earlier callbacks, and on a device without streams, where
+    /// `enqueue` must do the work itself, for all earlier work.
+    ///
+    /// Foreign work cannot check for a kernel that is yet to fail. It may then run on what that kernel
+    /// left, and the buffers that it writes take on the error.
+    ///
+    /// # Errors
+    ///
+    /// `enqueue` is not called if a buffer is on another device, or is already known to have an error.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use unisycl::interop::Access;
+    /// use unisycl::prelude::*;
+    ///
+    /// let queue = Queue::new(&Device::named("host")?)?;
+    /// let mut x = queue.upload(&[3, 1, 2])?;
+    /// let (start, len) = (x.device_ptr(), x.len());
+    /// queue.enqueue_foreign([Access::write(&mut x)], |_stream| {
+    ///     // On a GPU, this is where `cublasSetStream` and a call of cuBLAS would go.
+    ///     // SAFETY: on `host` the pointer is the host's, and no other work is using the buffer.
+    ///     unsafe { std::slice::from_raw_parts_mut(start, len) }.sort();
+    /// })?;
+    /// assert_eq!(queue.download(&x)?, [1, 2, 3]);
+    /// # Ok::<(), unisycl::Error>(())
+    /// ```
+    pub fn enqueue_foreign<'a, R>(
+        &self,
+        accesses: impl IntoIterator<Item = Access<'a>>,
+        enqueue: impl FnOnce(RawStream) -> R,
+    ) -> Result<R> {
+        let accesses = accesses.into_iter().map(|it| (it.buffer, it.kind));
+        // SAFETY: a buffer that is written is borrowed mutably for `'a`.
+        unsafe { (self.raw).enqueue_foreign(&accesses.collect::<Vec<_>>(), enqueue) }
+    }
+
+    /// The queue's stream, for a library to keep. It is valid until the queue is dropped. The GPU's
+    /// context becomes current on this thread.
+    ///
+    /// [`wait`](Self::wait) covers whatever is put on it. But operations that wait for the host, as
+    /// behind a callback, reach the stream late, and buffers know nothing of foreign work. So put work on
+    /// it inside [`enqueue_foreign`](Self::enqueue_foreign).
+    ///
+    /// # Errors
+    ///
+    /// If the device has failed.
+    pub fn raw_stream(&self) -> Result<RawStream> {
+        self.raw.expose()
+    }
+
+    /// Makes a queue that puts its work on another library's stream, and never destroys it.
+    ///
+    /// # Safety
+    ///
+    /// For a GPU, `stream` must be a stream of its primary context, or null for the legacy default
+    /// stream. It must outlive the queue and the queue's work, and not be capturing a graph meanwhile.
+    ///
+    /// # Errors
+    ///
+    /// If it is the per-thread default stream, or if it is not null and the device is not a GPU.
+    pub unsafe fn from_raw_stream(device: &Device, stream: RawStream) -> Result<Self> {
+        Ok(Self {
+            // SAFETY: the contract is the same.
+            raw: unsafe { unisycl_runtime::Queue::from_raw(&device.raw, stream) }?,
+            device: device.clone(),
+        })
+    }
+}
+
+impl<T: Copy + Send + Sync + 'static> Buffer<T> {
+    /// The address of the first element, in the device's memory. It never changes.
+    ///
+    /// Use it only for work that [`Queue::enqueue_foreign`] is told of, and leave valid values of `T`.
+    pub fn device_ptr(&self) -> *mut T {
+        self.raw.start().cast()
+    }
+
+    /// Makes a buffer of memory that belongs to another library, and is never freed by this one.
+    ///
+    /// # Safety
+    ///
+    /// `start` must be the address of `len` elements in the device's memory, which hold valid values when
+    /// an operation gets to them. They must stay allocated until the buffer is gone and the operations that
+    /// use it have finished, which [`close`](Self::close) waits for. Other uses of them, through another
+    /// buffer too, must be ordered with those operations.
+    ///
+    /// # Errors
+    ///
+    /// If the size overflows, or if there are any bytes and `start` is null, or is not aligned both for `T`
+    /// and to 16 bytes, which kernels count on.
+    pub unsafe fn from_device_ptr(device: &Device, start: *mut T, len: usize) -> Result<Self> {
+        let element = Layout::new::<T>();
+        // SAFETY: the contract is the same.
+        unsafe {
+            let raw = unisycl_runtime::Buffer::from_raw(&device.raw, start.cast(), element, len)?;
+            Ok(Self::from_raw(raw))
+        }
+    }
+}

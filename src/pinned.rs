@@ -1,0 +1,155 @@
+//! Host memory for asynchronous copies.
+//!
+//! The invariant is that of a buffer: the bytes are valid values of `T`, unless the last writer failed.
+
+use std::marker::PhantomData;
+use std::sync::Arc;
+use std::{fmt, mem, slice};
+
+use unisycl_runtime::Access;
+
+use crate::{Queue, Result};
+
+/// An array of `T` in the host's memory, which a device can copy while the host does something else.
+///
+/// It is ordered like a [`Buffer`](crate::Buffer), and takes on the error of what is copied into it in
+/// the same way. The host gets at the elements only through calls that wait for the copies in their way.
+/// So it is safe to drop or forget at any time.
+///
+/// It serves the queues of every device, but only those of the platform that made it can copy it
+/// without a thread's help. The system cannot page it out, so keep it to a part of the machine's memory.
+///
+/// # Examples
+///
+/// ```
+/// use unisycl::prelude::*;
+///
+/// let queue = Queue::new(&Device::select()?)?;
+/// let mut staging = Pinned::filled(&queue, 3, 0)?;
+/// let mut on_device = queue.zeroed::<i32>(3)?;
+///
+/// staging.write_blocking()?.copy_from_slice(&[1, 2, 3]);
+/// queue.copy_async(&staging, &mut on_device)?;
+/// queue.fill_range_async(&mut on_device, 1..2, -1)?;
+/// queue.copy_async(&on_device, &mut staging)?;
+/// assert_eq!(staging.read_blocking()?, [1, -1, 3]);
+/// # Ok::<(), unisycl::Error>(())
+/// ```
+pub struct Pinned<T> {
+    pub(crate) raw: unisycl_runtime::Buffer,
+    /// The vector whose elements these are, if they were registered. `raw` has it too.
+    registered: Option<Arc<Vec<T>>>,
+    /// Invariant, because a copy may store a `T` long after its borrow has ended.
+    element: PhantomData<fn(T) -> T>,
+}
+
+impl<T: Copy + Send + Sync + 'static> Pinned<T> {
+    /// Allocates a copy of `elements`.
+    ///
+    /// # Errors
+    ///
+    /// If the host is out of memory that can be pinned, or the device has failed.
+    pub fn from_slice(queue: &Queue, elements: &[T]) -> Result<Self> {
+        Ok(Self::new(queue.raw.pinned_copy(elements)?, None))
+    }
+
+    /// Allocates `len` copies of `value`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`from_slice`](Self::from_slice), or if the size overflows.
+    pub fn filled(queue: &Queue, len: usize, value: T) -> Result<Self> {
+        Ok(Self::new(queue.raw.pinned_filled(len, value)?, None))
+    }
+
+    /// Takes a vector's elements, and pins them where they are. [`into_vec`](Self::into_vec) gives them
+    /// back.
+    ///
+    /// # Errors
+    ///
+    /// If the driver cannot pin them. The vector then keeps its elements.
+    pub fn register(queue: &Queue, elements: &mut Vec<T>) -> Result<Self> {
+        let (start, len) = (elements.as_mut_ptr(), elements.len());
+        let owner = Arc::new(mem::take(elements));
+        // SAFETY: moving a vector leaves its elements where they are, and we do not touch the vector
+        // again until the runtime has let go of it.
+        match unsafe { queue.raw.pin(start, len, owner.clone()) } {
+            Ok(raw) => Ok(Self::new(raw, Some(owner))),
+            Err(error) => {
+                *elements = Arc::unwrap_or_clone(owner);
+                Err(error)
+            }
+        }
+    }
+
+    /// Blocks until the last operation to write the elements has finished, and lends them.
+    ///
+    /// # Errors
+    ///
+    /// If that operation failed, its error, until a copy or a fill replaces all of the elements.
+    pub fn read_blocking(&self) -> Result<&[T]> {
+        self.raw.wait_for(Access::Read)?;
+        // SAFETY: the elements are valid, and a new writer would need them to itself.
+        Ok(unsafe { slice::from_raw_parts(self.raw.start().cast(), self.len()) })
+    }
+
+    /// Blocks until every operation that uses the elements has finished, and lends them to be changed.
+    ///
+    /// # Errors
+    ///
+    /// As for [`read_blocking`](Self::read_blocking).
+    pub fn write_blocking(&mut self) -> Result<&mut [T]> {
+        self.raw.wait_for(Access::Write)?;
+        // SAFETY: the elements are valid, nothing in flight uses them, and the borrow keeps it so.
+        Ok(unsafe { slice::from_raw_parts_mut(self.raw.start().cast(), self.len()) })
+    }
+
+    /// Blocks until every operation that uses the elements has finished, and unpins them. They are
+    /// copied unless they were [registered](Self::register).
+    ///
+    /// # Errors
+    ///
+    /// As for [`read_blocking`](Self::read_blocking) and [`close`](Self::close).
+    pub fn into_vec(mut self) -> Result<Vec<T>> {
+        let registered = self.registered.take();
+        let elements = self.write_blocking()?;
+        let owner = registered.unwrap_or_else(|| Arc::new(elements.to_vec()));
+        self.close()?;
+        Ok(Arc::unwrap_or_clone(owner))
+    }
+}
+
+impl<T> Pinned<T> {
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        self.raw.len()
+    }
+
+    /// Whether there are no elements.
+    pub fn is_empty(&self) -> bool {
+        self.raw.is_empty()
+    }
+
+    /// Blocks until every operation that uses the elements has finished, and frees them.
+    ///
+    /// # Errors
+    ///
+    /// If the driver would not take the memory back, which dropping it can only log.
+    pub fn close(self) -> Result<()> {
+        self.raw.close()
+    }
+
+    fn new(raw: unisycl_runtime::Buffer, registered: Option<Arc<Vec<T>>>) -> Self {
+        Self {
+            raw,
+            registered,
+            element: PhantomData,
+        }
+    }
+}
+
+impl<T> fmt::Debug for Pinned<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.raw.fmt(f)
+    }
+}

@@ -1,0 +1,51 @@
+//! The families of devices.
+
+use crate::{Device, Result};
+
+/// A family of devices: `cuda`, `cpu` or `host`.
+///
+/// # Examples
+///
+/// ```
+/// for platform in unisycl::Platform::all() {
+///     match platform.devices() {
+///         Ok(devices) => println!("{}: {devices:?}", platform.name()),
+///         Err(reason) => println!("{}: {reason}", platform.name()),
+///     }
+/// }
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Platform {
+    pub(crate) name: &'static str,
+}
+
+impl Platform {
+    /// Every platform, whether or not this machine has a device of it.
+    pub fn all() -> Vec<Self> {
+        unisycl_runtime::PLATFORMS.map(|name| Self { name }).into()
+    }
+
+    /// The platform with this name, in any letter case.
+    ///
+    /// # Errors
+    ///
+    /// If there is none.
+    pub fn named(name: &str) -> Result<Self> {
+        unisycl_runtime::find_platform(name).map(|name| Self { name })
+    }
+
+    /// Its name, in lower case.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Its usable devices, in order. Listing a GPU takes none of its memory.
+    ///
+    /// # Errors
+    ///
+    /// If it has none, the reason.
+    pub fn devices(&self) -> Result<Vec<Device>> {
+        let devices = unisycl_runtime::devices_of(self.name)?;
+        Ok(devices.into_iter().map(|raw| Device { raw }).collect())
+    }
+}

@@ -1,0 +1,42 @@
+//! The runtime against the simulator's worst: several GPUs, streams that lag and reorder, and driver
+//! calls that fail. A test that sets the simulator up runs in a child process.
+
+#[path = "../streams/support.rs"]
+#[expect(dead_code, reason = "the other target uses the rest")]
+mod support;
+
+mod driver_failures;
+mod interop;
+mod model;
+mod resources;
+
+use unisycl::{Device, Queue, Result};
+
+fn queue_on(name: &str) -> Result<Queue> {
+    unisycl_test_support::load_simulator();
+    Queue::new(&Device::named(name)?)
+}
+
+/// Two kernels: `add(address, n)` adds `n` to a `u64` for each thread, and `wild()` ruins the context.
+const PTX: &str = "
+    .version 7.0
+    .target sm_75
+    .address_size 64
+    .visible .entry add(.param .u64 address, .param .u64 n) {
+        .reg .b32 %thread;
+        .reg .b64 %address, %n, %value;
+        ld.param.u64 %address, [address];
+        ld.param.u64 %n, [n];
+        mov.u32 %thread, %tid.x;
+        mad.wide.u32 %address, %thread, 8, %address;
+        ld.global.u64 %value, [%address];
+        add.u64 %value, %value, %n;
+        st.global.u64 [%address], %value;
+        ret;
+    }
+    .visible .entry wild() {
+        .reg .b64 %address;
+        mov.u64 %address, 8;
+        st.global.u64 [%address], %address;
+        ret;
+    }";

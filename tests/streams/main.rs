@@ -1,0 +1,10 @@
+//! Queues, events, copies and errors, through the public API and on every device.
+
+mod support;
+
+mod callbacks;
+mod copies;
+mod devices;
+mod events;
+mod failures;
+mod lifetimes;
