@@ -83,8 +83,12 @@ fn fail_each_call(code: &str, loses_context: &str) {
                 process::abort();
             });
             let result = use_everything();
+            // Work that is left behind may wait for events, but must not touch what has been freed.
+            while simulator::counts().queued > 0 {
+                thread::sleep(Duration::from_millis(1));
+            }
             let counts = simulator::counts();
-            assert_eq!(counts.resources(), [0; 5], "{result:?}");
+            assert_eq!(counts.resources(), [0; 4], "{result:?}");
             // The two embedded kernels stay loaded.
             assert!(counts.modules <= 2);
             match (counts.failed_calls, result) {
@@ -93,7 +97,9 @@ fn fail_each_call(code: &str, loses_context: &str) {
             }
         });
         let (stdout, stderr) = (transcript.stdout, transcript.stderr);
-        let is_clean = transcript.status.success() && !stderr.contains("thread '");
+        let is_clean = transcript.status.success()
+            && !stderr.contains("thread '")
+            && !stderr.contains("freed");
         assert!(is_clean, "with call {call} failed:\n{stderr}");
         errors += usize::from(stdout.contains("error"));
         if stdout.contains(NONE_FAILED) {

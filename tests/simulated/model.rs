@@ -292,7 +292,7 @@ fn check(devices: &[&str], threads: u64) {
             eprintln!("seed {seed}");
             simulator::set_seed(seed);
             World::new(devices).run(seed, threads, 1200 / threads as usize);
-            assert_eq!(simulator::counts().resources(), [0; 5]);
+            assert_eq!(simulator::counts().resources(), [0; 4]);
         }
     });
 }

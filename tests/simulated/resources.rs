@@ -144,3 +144,29 @@ fn a_launch_makes_two_calls_to_the_driver() {
         Ok(())
     });
 }
+
+/// A queue must be able to finish with work still queued on another that it has waited for.
+#[test]
+fn a_queue_waits_only_for_the_operation_that_it_needs() {
+    in_child(&[("UNISYCL_SIM_SEED", "0")], || {
+        let (first, second) = (queue_on("cuda")?, queue_on("cuda")?);
+        let [zero, mut x, mut y, mut unrelated] = [(); 4].map(|()| first.zeroed(1).unwrap());
+        let producers: [fn(&Queue, &Buffer<u64>, &mut Buffer<u64>) -> Result<Event>; 2] = [
+            |queue, from, to| queue.copy_async(from, to),
+            |queue, from, to| mix(queue, from, to, 0),
+        ];
+        for produce in producers {
+            let overlaps = (0..200).any(|seed| {
+                simulator::set_seed(seed);
+                produce(&first, &zero, &mut x).unwrap();
+                mix(&first, &zero, &mut unrelated, 0).unwrap();
+                mix(&second, &x, &mut y, 0).unwrap().wait().unwrap();
+                let is_left = simulator::counts().queued > 0;
+                first.wait().unwrap();
+                is_left
+            });
+            assert!(overlaps);
+        }
+        Ok(())
+    });
+}

@@ -11,11 +11,10 @@ use std::sync::Arc;
 use unisycl_abi::image::Kernel;
 use unisycl_abi::launch::FaultRecord;
 
-use super::driver::call;
-use super::handles::StreamHandle;
 use super::memory::GpuMemory;
 use super::transfer::Transfers;
 use crate::error::{KernelPanic, Result};
+use crate::memory::Contents;
 use crate::stream::Witness;
 
 const RECORDS_PER_BLOCK: usize = 256;
@@ -36,10 +35,10 @@ struct Block {
 }
 
 impl FaultRecords {
-    /// A record that is zero for the next launch on `stream`.
-    pub(super) fn next(&mut self, stream: &StreamHandle, transfers: &Transfers) -> Result<Witness> {
+    /// A record that is zero.
+    pub(super) fn next(&mut self, transfers: &Transfers) -> Result<Witness> {
         if self.remaining == 0 {
-            self.current = self.clean_block(stream, transfers)?;
+            self.current = self.clean_block(transfers)?;
             self.remaining = RECORDS_PER_BLOCK;
         }
         let memory = Arc::clone(&self.blocks[self.current].memory);
@@ -76,7 +75,7 @@ impl FaultRecords {
         outcome.map(|()| records)
     }
 
-    fn clean_block(&mut self, stream: &StreamHandle, transfers: &Transfers) -> Result<usize> {
+    fn clean_block(&mut self, transfers: &Transfers) -> Result<usize> {
         let is_idle = |block: &mut Block| Arc::get_mut(&mut block.memory).is_some();
         let index = (self.blocks.iter_mut().position(is_idle)).unwrap_or(self.blocks.len());
         if index == self.blocks.len() {
@@ -88,8 +87,8 @@ impl FaultRecords {
         let block = &mut self.blocks[index];
         if block.is_dirty {
             let address = block.memory.address();
-            // SAFETY: nothing in flight has the block, and all that will comes later on the stream.
-            unsafe { call!(cuMemsetD8Async(address, 0, BLOCK.size(), stream.raw())) }?;
+            // SAFETY: nothing in flight has the block.
+            unsafe { transfers.write(address, BLOCK.size(), Contents::Zeros) }?;
             block.is_dirty = false;
         }
         Ok(index)

@@ -7,7 +7,6 @@ use unisycl_abi::image::Kernel;
 use unisycl_abi::launch::{Header, MAX_UPSTREAM};
 
 use super::fault::{FaultRecords, panic_in};
-use super::handles::StreamHandle;
 use super::print::PrintMemory;
 use super::transfer::Transfers;
 use crate::error::{Error, Result};
@@ -32,17 +31,16 @@ pub(super) struct Launch {
 }
 
 impl InFlight {
-    /// Finds those places for the next launch on `stream`, and makes its header.
+    /// Finds those places for the next launch, and makes its header.
     pub(super) fn prepare(
         &mut self,
         job: &Job<'_>,
         upstream: &[Witness],
-        stream: &StreamHandle,
         transfers: &Transfers,
     ) -> Result<(Launch, Header)> {
         let kernel = job.kernel;
         let can_fail = !kernel.fault_sites.is_empty() || !upstream.is_empty();
-        let record = can_fail.then(|| self.faults.next(stream, transfers));
+        let record = can_fail.then(|| self.faults.next(transfers));
         let record = record.transpose()?;
         let print_memory = (kernel.prints)
             .then(|| PrintMemory::new(self.spare_print_memory.pop(), transfers))

@@ -188,7 +188,7 @@ impl Stream for CudaStream {
         self.gpu.bind()?;
         let function = self.gpu.function(job.kernel)?;
         let mut in_flight = lock(&self.in_flight);
-        let (launch, header) = in_flight.prepare(job, upstream, &self.stream, &self.transfers)?;
+        let (launch, header) = in_flight.prepare(job, upstream, &self.transfers)?;
 
         let enqueued = launch::grids(job)
             .enumerate()

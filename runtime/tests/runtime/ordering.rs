@@ -24,7 +24,7 @@ on_every_device!(
 
 const LEN: usize = 64;
 
-/// The buffers must outlive the test's own launches, since dropping them waits for the backlog.
+/// The buffers are to outlive the test's own launches, so that no thread watches the backlog for them.
 fn lagging_queue(device: &Device) -> (Queue, [Buffer; 2]) {
     let queue = queue(device);
     let (x, mut y) = (zeros(&queue, 20_000), zeros(&queue, 20_000));

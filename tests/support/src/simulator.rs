@@ -24,14 +24,13 @@ pub struct Counts {
 }
 
 impl Counts {
-    /// The allocations, pinned blocks, streams, events and unfinished operations.
-    pub fn resources(&self) -> [usize; 5] {
+    /// The allocations, pinned blocks, streams and events.
+    pub fn resources(&self) -> [usize; 4] {
         [
             self.allocations,
             self.pinned_blocks,
             self.streams,
             self.events,
-            self.queued,
         ]
     }
 }
