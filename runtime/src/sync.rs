@@ -4,7 +4,7 @@
 //! take these locks too, and must not panic in turn.
 
 use std::sync::{
-    Condvar, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard,
+    Condvar, LazyLock, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard,
 };
 use std::time::{Duration, Instant};
 use std::{hint, thread};
@@ -22,23 +22,20 @@ pub(crate) fn write<T>(lock: &RwLock<T>) -> RwLockWriteGuard<'_, T> {
 }
 
 /// Polls for about as long as it takes to sleep and be woken, and returns whether `is_ready` held.
+///
+/// It does not yield: on a busy machine that gives away a whole time slice, where a sleeper would be
+/// woken at once.
 pub(crate) fn spin_until(is_ready: impl Fn() -> bool) -> bool {
-    const SPINS: usize = 100;
-    const PATIENCE: Duration = Duration::from_micros(50);
+    const PATIENCE: Duration = Duration::from_micros(30);
+    static HAS_OTHER_CORES: LazyLock<bool> =
+        LazyLock::new(|| thread::available_parallelism().is_ok_and(|cores| cores.get() > 1));
 
-    for _ in 0..SPINS {
-        if is_ready() {
-            return true;
-        }
-        hint::spin_loop();
-    }
-    // The thread that we wait for may need this core.
-    let start = Instant::now();
+    let mut start = None;
     while !is_ready() {
-        if start.elapsed() > PATIENCE {
+        if !*HAS_OTHER_CORES || start.get_or_insert_with(Instant::now).elapsed() > PATIENCE {
             return false;
         }
-        thread::yield_now();
+        hint::spin_loop();
     }
     true
 }

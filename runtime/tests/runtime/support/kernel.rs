@@ -7,6 +7,7 @@ use std::panic::Location;
 use std::sync::Mutex;
 use std::{ptr, slice};
 
+use arrayvec::ArrayVec;
 use unisycl_abi::descriptor::{Argument, Descriptor, MAX_BINDINGS, Passing, Schedule};
 use unisycl_abi::image::{FaultSite, Image, Kernel, Position, Ptx};
 use unisycl_abi::launch::{Header, MAX_PARAMETER_ALIGN, RawBuffer, RawItem};
@@ -67,7 +68,7 @@ pub(crate) fn launch<K: TestKernel>(
     buffers: &[&Buffer],
     values: K::Values,
 ) -> Result<Event> {
-    let bindings: Vec<_> = (buffers.iter())
+    let bindings: ArrayVec<_, MAX_BINDINGS> = (buffers.iter())
         .map(|buffer| Binding::Buffer(buffer.whole(), Partition::Whole))
         .collect();
     let launch = Launch {
