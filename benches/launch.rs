@@ -59,7 +59,7 @@ fn main() -> Result<()> {
 }
 
 /// Makes a round of launches of an empty kernel with the parameters of `saxpy`.
-fn bare_launcher(queue: &Queue) -> Result<impl Fn() -> Result<()>> {
+fn bare_launcher() -> impl Fn() -> Result<()> {
     let ptx = format!(
         ".version 7.0 .target sm_75 .address_size 64
         .visible .entry bare(

@@ -24,6 +24,7 @@ mod event;
 mod future;
 mod host;
 mod interop;
+mod kernel_panic;
 mod launch;
 mod memory;
 mod output;

@@ -151,7 +151,8 @@ fn a_queue_waits_only_for_the_operation_that_it_needs() {
     in_child(&[("UNISYCL_SIM_SEED", "0")], || {
         let (first, second) = (queue_on("cuda")?, queue_on("cuda")?);
         let [zero, mut x, mut y, mut unrelated] = [(); 4].map(|()| first.zeroed(1).unwrap());
-        let producers: [fn(&Queue, &Buffer<u64>, &mut Buffer<u64>) -> Result<Event>; 2] = [
+        type Producer = fn(&Queue, &Buffer<u64>, &mut Buffer<u64>) -> Result<Event>;
+        let producers: [Producer; 2] = [
             |queue, from, to| queue.copy_async(from, to),
             |queue, from, to| mix(queue, from, to, 0),
         ];

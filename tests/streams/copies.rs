@@ -125,7 +125,8 @@ fn empty_buffers_and_ranges_work(queue: &Queue) -> Result<()> {
 
 fn blocking_copies_wait_for_earlier_work(queue: &Queue) -> Result<()> {
     let (mut unrelated, mut x) = (queue.zeroed(1)?, queue.zeroed(1)?);
-    let copies: [fn(&Queue, &mut Buffer<u8>) -> Result<()>; 4] = [
+    type BlockingCopy = fn(&Queue, &mut Buffer<u8>) -> Result<()>;
+    let copies: [BlockingCopy; 4] = [
         |queue, _| queue.upload(&[1]).map(drop),
         |queue, x| queue.download(x).map(drop),
         |queue, x| queue.write_blocking(&[1], x),

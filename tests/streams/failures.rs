@@ -119,7 +119,8 @@ fn nor_long_after_the_failure_was_settled(queue: &Queue) -> Result<()> {
 
 fn only_a_whole_write_ends_a_failure(queue: &Queue) -> Result<()> {
     let ones = queue.filled(2, 1)?;
-    let cures: [&dyn Fn(&mut Buffer<u64>) -> Result<()>; 4] = [
+    type Cure<'a> = &'a dyn Fn(&mut Buffer<u64>) -> Result<()>;
+    let cures: [Cure<'_>; 4] = [
         &|buffer| queue.fill_async(buffer, 1).map(drop),
         &|buffer| queue.copy_async(&ones, buffer).map(drop),
         &|buffer| queue.fill_range_async(buffer, 0..2, 1).map(drop),

@@ -6,6 +6,7 @@
 
 pub mod collective;
 mod group;
+mod invitation;
 mod job;
 mod memory;
 mod panic;

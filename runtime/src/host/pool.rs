@@ -89,12 +89,8 @@ impl Pool {
                 }
             }
         };
-        self.helpers.in_place_scope(|scope| {
-            for _ in 1..self.threads.min(chunks) {
-                scope.spawn(|_| work());
-            }
-            work();
-        });
+        let helpers = self.threads.min(chunks).saturating_sub(1);
+        super::invitation::run_with_help(&self.helpers, helpers, &work);
         failure.into_inner().map_or(Ok(()), Err)
     }
 }

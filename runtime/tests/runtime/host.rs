@@ -63,6 +63,22 @@ fn launches_are_asynchronous_and_queues_independent() {
 }
 
 #[test]
+fn a_launch_that_has_every_thread_does_not_hold_up_another() {
+    child::run(&[], || {
+        let threads = available_parallelism().unwrap().get();
+        let gate: &Barrier = Box::leak(Box::new(Barrier::new(threads + 1)));
+        let (greedy, free) = (host_queue(), host_queue());
+        call(&greedy, threads, move |_| {
+            gate.wait();
+            gate.wait();
+        });
+        gate.wait();
+        call(&free, 1000, |_| {}).wait().unwrap();
+        gate.wait();
+    });
+}
+
+#[test]
 fn a_caller_may_block_inside_rayon() {
     let pool = rayon_core::ThreadPoolBuilder::new()
         .num_threads(1)
