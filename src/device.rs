@@ -46,7 +46,7 @@ impl Device {
     /// | --- | --- |
     /// | `cuda` | the first usable NVIDIA GPU |
     /// | `cuda:N` | the GPU that the driver numbers `N`, from 0 |
-    /// | `cpu` | the fastest way to run on the CPU, which at present is `host` |
+    /// | `cpu` | vectorised code on all the cores, the fastest way to run without a GPU |
     /// | `host` | the kernel as rustc compiled it, on threads, where debuggers work |
     ///
     /// # Errors

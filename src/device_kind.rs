@@ -8,6 +8,8 @@ use std::hint::black_box;
 pub enum DeviceKind {
     /// The `host` device, or host code outside any kernel.
     Host,
+    /// The `cpu` device.
+    Cpu,
     /// An NVIDIA GPU, which runs [`ptx!`](crate::ptx).
     Cuda,
 }
@@ -21,15 +23,22 @@ impl DeviceKind {
     pub fn current() -> Self {
         if __unisycl_is_ptx() {
             Self::Cuda
+        } else if __unisycl_is_outlined() {
+            Self::Cpu
         } else {
             Self::Host
         }
     }
 }
 
-/// The host's optimiser must not see the answer: it would drop a `println!` that only a GPU reaches,
-/// and with it the code that formats that line.
+/// The host's optimiser must not see this answer or the next: it would drop a `println!` that only another
+/// device reaches, and with it the code that formats that line.
 #[inline(never)]
 fn __unisycl_is_ptx() -> bool {
+    black_box(false)
+}
+
+#[inline(never)]
+pub(crate) fn __unisycl_is_outlined() -> bool {
     black_box(false)
 }

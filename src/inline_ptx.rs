@@ -2,6 +2,8 @@
 
 use unisycl_abi::intrinsic::InlinePtx;
 
+use crate::DeviceKind;
+
 /// The PTX back end replaces each call with the assembly.
 ///
 /// # Safety
@@ -10,7 +12,17 @@ use unisycl_abi::intrinsic::InlinePtx;
 #[inline(never)]
 #[track_caller]
 pub unsafe fn __unisycl_inline_ptx(_: &'static InlinePtx, _slots: *mut u64) {
-    panic!("`ptx!` ran on a device that is not a GPU; guard it with `DeviceKind::current()`");
+    require_gpu();
+}
+
+/// Comes before each use, so that it is a panic on the devices that cannot run it.
+#[inline]
+#[track_caller]
+pub fn require_gpu() {
+    assert!(
+        matches!(DeviceKind::current(), DeviceKind::Cuda),
+        "`ptx!` ran on a device that is not a GPU; guard it with `DeviceKind::current()`"
+    );
 }
 
 /// A type that PTX has registers for. It lives in the low bits of a 64-bit slot.

@@ -189,7 +189,7 @@ pub mod __private {
     pub use unisycl_abi::intrinsic::InlinePtx;
     pub use unisycl_runtime::register_image;
 
-    pub use crate::inline_ptx::{__unisycl_inline_ptx, Operand};
+    pub use crate::inline_ptx::{__unisycl_inline_ptx, Operand, require_gpu};
     pub use crate::kernel::{__unisycl_kernel, __unisycl_kernel_body, Token};
     pub use crate::print::print;
 }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::descriptor::{GroupShape, KernelKey, Signature};
 use crate::launch::{MAX_GROUP_SIZE, WARP_SIZE};
+use crate::native::Native;
 
 /// The kernels that one crate instantiates.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -59,6 +60,8 @@ pub struct Kernel {
     pub prints: bool,
     /// The code for NVIDIA GPUs, oldest architecture first.
     pub ptx: Vec<Ptx>,
+    /// The code for the `cpu` device.
+    pub native: Native,
 }
 
 impl Kernel {

@@ -3,6 +3,7 @@
 //! - [`descriptor`]: how a launch in host code tells the outliner that it needs a kernel.
 //! - [`image`]: what the compiler embeds in the binary for those kernels.
 //! - [`launch`]: the parameters of a compiled kernel, and how it reports a panic.
+//! - [`native`]: the machine code of a kernel for the `cpu` device, and its parameters.
 //! - [`print`](mod@print): how a kernel hands lines of output to the host.
 //! - [`intrinsic`]: the functions of the `unisycl` crate that the compiler knows by name.
 
@@ -10,4 +11,5 @@ pub mod descriptor;
 pub mod image;
 pub mod intrinsic;
 pub mod launch;
+pub mod native;
 pub mod print;

@@ -107,6 +107,16 @@ impl<'ctx> Builder<'ctx> {
         Instruction(Value::new(store)).set_alignment(align);
     }
 
+    /// The same, with the hint that nothing will read the value soon.
+    pub fn store_past_cache(&self, value: Value<'ctx>, pointer: Value<'ctx>, align: u64) {
+        let store = Instruction(Value::new(ffi!(LLVMBuildStore(
+            self.raw, value.0, pointer.0
+        ))));
+        store.set_alignment(align);
+        let one = ffi!(LLVMValueAsMetadata(value.ty().integer(32).constant(1).0));
+        store.set_metadata("nontemporal", &mut [one]);
+    }
+
     /// Calls the intrinsic `name`, such as `llvm.sqrt`, at these overloaded types.
     pub fn intrinsic(
         &self,
@@ -116,7 +126,7 @@ impl<'ctx> Builder<'ctx> {
     ) -> Call<'ctx> {
         let id = ffi!(LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len()));
         assert_ne!(id, 0, "LLVM has no `{name}`");
-        let function = Function::from_raw(ffi!(LLVMGetBasicBlockParent(self.block().raw_block())));
+        let function = self.block().function();
         let (start, len) = (types.as_ptr().cast_mut().cast(), types.len());
         let callee = ffi!(LLVMGetIntrinsicDeclaration(
             function.module(),

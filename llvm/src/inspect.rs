@@ -3,6 +3,7 @@
 use std::ffi::CString;
 
 use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::prelude::LLVMMetadataRef;
 use inkwell::llvm_sys::target::{LLVMOffsetOfElement, LLVMStoreSizeOfType};
 use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMTypeKind};
 
@@ -51,6 +52,18 @@ impl<'ctx> Instruction<'ctx> {
         self.accessed_pointer().is_some()
             && self.ordering().is_none()
             && ffi!(LLVMGetVolatile(self.raw())) == 0
+    }
+
+    /// The operation of an `atomicrmw`.
+    pub fn modification(self) -> crate::RmwOperation {
+        assert_eq!(self.opcode(), Opcode::LLVMAtomicRMW);
+        ffi!(LLVMGetAtomicRMWBinOp(self.raw()))
+    }
+
+    /// Makes an atomic instruction order against its own thread only, or else against all.
+    pub fn set_single_thread(self, is_single: bool) {
+        assert!(self.ordering().is_some());
+        ffi!(LLVMSetAtomicSingleThread(self.raw(), is_single.into()));
     }
 
     /// Whether it is an `or` whose operands share no bit, and so a sum.
@@ -114,10 +127,18 @@ impl<'ctx> Instruction<'ctx> {
         ));
         let [first, second] = weights.map(|it| self.ty().integer(32).constant(it.into()));
         let [first, second] = [first, second].map(|it| ffi!(LLVMValueAsMetadata(it.raw())));
-        let mut fields = [name, first, second];
-        let node = ffi!(LLVMMDNodeInContext2(context, fields.as_mut_ptr(), 3));
+        self.set_metadata("prof", &mut [name, first, second]);
+    }
+
+    pub(crate) fn set_metadata(self, kind: &str, fields: &mut [LLVMMetadataRef]) {
+        let context = ffi!(LLVMGetTypeContext(self.ty().0));
+        let node = ffi!(LLVMMDNodeInContext2(
+            context,
+            fields.as_mut_ptr(),
+            fields.len()
+        ));
         let (id, node) = (
-            self.metadata_kind("prof"),
+            self.metadata_kind(kind),
             ffi!(LLVMMetadataAsValue(context, node)),
         );
         ffi!(LLVMSetMetadata(self.raw(), id, node));

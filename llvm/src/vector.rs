@@ -26,6 +26,15 @@ impl<'ctx> Type<'ctx> {
         })
     }
 
+    /// Whether this is a struct, an array or a vector.
+    pub fn is_compound(self) -> bool {
+        use LLVMTypeKind::*;
+        matches!(
+            self.kind(),
+            LLVMStructTypeKind | LLVMArrayTypeKind | LLVMVectorTypeKind
+        )
+    }
+
     /// The value of this type whose bits are all clear.
     pub fn zero(self) -> Value<'ctx> {
         Value::new(ffi!(LLVMConstNull(self.0)))

@@ -78,6 +78,7 @@ pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
         if false {
             ::core::arch::asm!("");
         }
+        ::unisycl::__private::require_gpu();
         unsafe {
             ::unisycl::__private::__unisycl_inline_ptx(
                 const {

@@ -6,6 +6,7 @@
 use std::ffi::c_void;
 use std::{env, fmt, ptr};
 
+use crate::cpu::Cpu;
 use crate::cuda::{CudaStream, Gpu};
 use crate::error::{Error, Result};
 use crate::host::{HostStream, Pool};
@@ -20,11 +21,12 @@ pub struct Device(Kind);
 #[derive(Clone, Copy)]
 enum Kind {
     Host(&'static Pool),
+    Cpu(&'static Cpu),
     Cuda(&'static Gpu),
 }
 
 impl Device {
-    /// The device that `UNISYCL_DEVICE` names, else the first usable GPU, else the host.
+    /// The device that `UNISYCL_DEVICE` names, else the first usable GPU, else `cpu`.
     pub fn select() -> Result<Self> {
         match env::var_os("UNISYCL_DEVICE") {
             Some(name) if !name.is_empty() => Self::named(&name.to_string_lossy()),
@@ -35,7 +37,8 @@ impl Device {
     /// The device called `cuda`, `cuda:N`, `cpu` or `host`, or by its full name, in any letter case.
     pub fn named(name: &str) -> Result<Self> {
         let kind = match name.to_ascii_lowercase().as_str() {
-            "cpu" | "host" => Kind::Host(Pool::get()?),
+            "host" => Kind::Host(Pool::get()?),
+            "cpu" => Kind::Cpu(Cpu::get()?),
             "cuda" => Kind::Cuda(Gpu::first_usable()?),
             other => match parse_ordinal(other) {
                 Some(ordinal) => Kind::Cuda(Gpu::get(ordinal)?),
@@ -49,6 +52,7 @@ impl Device {
     pub fn name(&self) -> &'static str {
         match self.0 {
             Kind::Host(pool) => pool.name(),
+            Kind::Cpu(cpu) => &cpu.name,
             Kind::Cuda(gpu) => gpu.name(),
         }
     }
@@ -62,6 +66,10 @@ impl Device {
     pub fn properties(&self) -> Properties {
         match self.0 {
             Kind::Host(pool) => pool.properties(),
+            Kind::Cpu(cpu) => Properties {
+                sub_group_size: 1,
+                ..cpu.pool.properties()
+            },
             Kind::Cuda(gpu) => gpu.properties.clone(),
         }
     }
@@ -79,7 +87,7 @@ impl Device {
     /// The most bytes of local memory that a work-group can have.
     pub(crate) fn local_memory_size(&self) -> usize {
         match self.0 {
-            Kind::Host(_) => crate::host::LOCAL_MEMORY_SIZE,
+            Kind::Host(_) | Kind::Cpu(_) => crate::host::LOCAL_MEMORY_SIZE,
             Kind::Cuda(gpu) => gpu.properties.local_memory_size,
         }
     }
@@ -87,6 +95,7 @@ impl Device {
     pub(crate) fn create_stream(&self) -> Result<Box<dyn Stream>> {
         Ok(match self.0 {
             Kind::Host(pool) => Box::new(HostStream::new(pool)),
+            Kind::Cpu(cpu) => Box::new(HostStream::of_cpu(cpu)),
             Kind::Cuda(gpu) => Box::new(CudaStream::new(gpu)?),
         })
     }
@@ -126,7 +135,7 @@ fn parse_ordinal(name: &str) -> Option<usize> {
 impl PartialEq for Device {
     fn eq(&self, other: &Self) -> bool {
         match (self.0, other.0) {
-            (Kind::Host(_), Kind::Host(_)) => true,
+            (Kind::Host(_), Kind::Host(_)) | (Kind::Cpu(_), Kind::Cpu(_)) => true,
             (Kind::Cuda(left), Kind::Cuda(right)) => ptr::eq(left, right),
             _ => false,
         }

@@ -128,6 +128,28 @@ pub enum Error {
         reason: String,
     },
 
+    /// An environment variable has a value that makes no sense.
+    #[error("`{variable}` is `{value}`, but must be {expected}")]
+    #[non_exhaustive]
+    BadSetting {
+        /// The name of the variable.
+        variable: &'static str,
+        /// Its value.
+        value: String,
+        /// What it can be.
+        expected: &'static str,
+    },
+
+    /// The `cpu` device could not place a kernel's code in memory that can run, as some sandboxes forbid.
+    #[error("the code of kernel `{kernel}` could not be loaded: {reason}; use the `host` device")]
+    #[non_exhaustive]
+    CodeNotLoaded {
+        /// The name of the kernel.
+        kernel: String,
+        /// What the system said.
+        reason: String,
+    },
+
     /// There is not enough free memory.
     #[error("{device} is out of memory: it could not allocate {bytes} bytes")]
     #[non_exhaustive]

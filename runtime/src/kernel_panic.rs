@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use unisycl_abi::image::{Kernel, Position};
+use unisycl_abi::launch::FaultRecord;
 
 use crate::error::in_user_order;
 
@@ -32,6 +33,17 @@ impl KernelPanic {
             position,
             item: in_user_order(id, kernel.signature.dimensions),
         }))
+    }
+
+    /// The panic that compiled code has recorded, if any.
+    pub(crate) fn recorded(kernel: &'static Kernel, record: &FaultRecord) -> Option<Self> {
+        let index = record.site.checked_sub(1)?;
+        let (message, position) = match kernel.fault_sites.get(index as usize) {
+            Some(site) => (site.render(&record.values), &site.position),
+            None => ("its fault record is corrupt".into(), &kernel.position),
+        };
+        let id = record.id.map(|index| index as usize);
+        Some(Self::new(kernel, message, position.clone(), id))
     }
 
     /// The name of the kernel.

@@ -16,6 +16,7 @@
 mod allocate;
 mod binding;
 mod buffer;
+mod cpu;
 mod cuda;
 mod device;
 mod disposal;

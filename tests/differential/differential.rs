@@ -1,7 +1,7 @@
 //! Runs each generated program in a kernel, and demands the host's bits.
 //!
-//! `UNISYCL_DIFFERENTIAL_SEED` and `UNISYCL_DIFFERENTIAL_PROGRAMS` choose the programs when this is
-//! built. A failure names the program's seed, which alone determines it.
+//! `UNISYCL_DIFFERENTIAL_SEED`, `UNISYCL_DIFFERENTIAL_PROGRAMS` and `UNISYCL_DIFFERENTIAL_KERNELS`
+//! choose the programs when this is built. A failure names the program's seed, which alone determines it.
 
 #![allow(unused, clippy::all, reason = "the programs are random")]
 
@@ -42,6 +42,33 @@ macro_rules! program {
 
             fn matches(queue: &unisycl::Queue) -> unisycl::Result<()> {
                 unisycl_test_support::assert_matches_host!(queue, 256, run)
+            }
+
+            unisycl_test_support::on_every_device!(matches);
+        }
+    };
+}
+
+macro_rules! kernel {
+    ($name:ident, $size:literal, $kernel:item) => {
+        mod $name {
+            use unisycl::prelude::*;
+
+            $kernel
+
+            fn results(queue: &Queue) -> unisycl::Result<Vec<u32>> {
+                let inputs = unisycl_test_support::inputs(240).into_iter().skip(50);
+                let words = Vec::from_iter(inputs.map(|it| it as u32));
+                let bytes = queue.upload(&Vec::from_iter(words[..99].iter().map(|&it| it as u8)))?;
+                let (words, mut out) = (queue.upload(&words)?, queue.zeroed(5 * $size)?);
+                let arguments = (38, &words, &bytes, LocalSlice::new($size), &mut out);
+                queue.parallel_for(NdRange::new(5 * $size, $size), arguments, run)?;
+                queue.download(&out)
+            }
+
+            fn matches(queue: &Queue) -> unisycl::Result<()> {
+                assert_eq!(results(queue)?, results(&Queue::new(&Device::named("host")?)?)?);
+                Ok(())
             }
 
             unisycl_test_support::on_every_device!(matches);

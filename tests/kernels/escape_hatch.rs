@@ -45,10 +45,10 @@ fn mixed(_: Item, a: u32, b: i16, x: f32, out: &mut (DeviceKind, u64, i32, f64))
 fn operands_of_every_kind(queue: &Queue) -> Result<()> {
     let mut out = queue.filled(1, (DeviceKind::Host, 0, 0, 0.0))?;
     queue.parallel_for(1, (1 << 20, -7, 0.5, &mut out), mixed)?;
-    let kind = if is_gpu(queue) {
-        DeviceKind::Cuda
-    } else {
-        DeviceKind::Host
+    let kind = match queue.device().name().split([':', ' ']).next() {
+        Some("cuda") => DeviceKind::Cuda,
+        Some("cpu") => DeviceKind::Cpu,
+        _ => DeviceKind::Host,
     };
     assert_eq!(queue.download(&out)?, [(kind, 1 << 40, 93, 0.5)]);
     Ok(())

@@ -9,6 +9,7 @@ mod escape_hatch;
 mod floats;
 mod forms;
 mod groups;
+mod lanes;
 mod language;
 mod launch_errors;
 mod mathematics;

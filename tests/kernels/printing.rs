@@ -111,7 +111,7 @@ fn no_line_is_lost_silently(queue: &Queue) -> Result<()> {
         .map(|it| it.parse().unwrap())
         .collect();
     let lost = ITEMS - ids.len();
-    assert_eq!(lost > 0, queue.device().name().starts_with("cuda"));
+    assert_eq!(lost == 0, queue.device().name().starts_with("host"));
     assert_eq!(
         lost > 0,
         output.stderr.contains(&format!("lines lost: {lost}\n")),
@@ -130,6 +130,7 @@ fn a_line_that_only_a_gpu_reaches(queue: &Queue) -> Result<()> {
             #[sycl_kernel]
             |_| match DeviceKind::current() {
                 DeviceKind::Cuda => unisycl::println!("cuda"),
+                DeviceKind::Cpu => unisycl::println!("cpu "),
                 _ => unisycl::println!("host"),
             },
         )?;

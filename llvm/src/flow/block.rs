@@ -20,6 +20,11 @@ impl<'ctx> Block<'ctx> {
         ffi!(LLVMValueAsBasicBlock(self.raw()))
     }
 
+    /// The function that holds it.
+    pub fn function(self) -> Function<'ctx> {
+        Function::from_raw(ffi!(LLVMGetBasicBlockParent(self.raw_block())))
+    }
+
     /// Its instructions. The list is a snapshot, so the caller may edit them.
     pub fn instructions(self) -> Vec<Instruction<'ctx>> {
         let first = ffi!(LLVMGetFirstInstruction(self.raw_block()));

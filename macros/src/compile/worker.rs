@@ -209,10 +209,11 @@ fn leave_last_words(folder: &Path, found: &[Diagnostic], in_hand: Option<&Kernel
     let _ = fs::write(folder.join(LAST_WORDS), bytes);
 }
 
-fn compile(device: &DeviceModule<'_>) -> Result<image::Kernel, unisycl_codegen_ptx::Error> {
+fn compile(device: &DeviceModule<'_>) -> Result<image::Kernel, Failure> {
     let kernel = device.kernel.clone();
     Ok(image::Kernel {
         ptx: unisycl_codegen_ptx::compile(device)?,
+        native: unisycl_codegen_cpu::compile(device)?,
         prints: device.prints(),
         scratch_element_size: device.scratch_element_size(),
         group_shape: kernel.attributes.group_shape,

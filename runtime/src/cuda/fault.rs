@@ -98,11 +98,5 @@ impl FaultRecords {
 /// The panic in a launch's record, if there is one. A launch that skipped its items has a site that the
 /// kernel lacks, but it takes its error from its source.
 pub(super) fn panic_in(record: &FaultRecord, kernel: &'static Kernel) -> Option<KernelPanic> {
-    let index = record.site.checked_sub(1)?;
-    let (message, position) = match kernel.fault_sites.get(index as usize) {
-        Some(site) => (site.render(&record.values), &site.position),
-        None => ("its fault record is corrupt".into(), &kernel.position),
-    };
-    let id = record.id.map(|index| index as usize);
-    Some(KernelPanic::new(kernel, message, position.clone(), id))
+    KernelPanic::recorded(kernel, record)
 }

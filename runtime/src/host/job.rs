@@ -63,7 +63,7 @@ impl Job<'_> {
         let layout =
             Layout::from_size_align(size, MAX_COLLECTIVE_BYTES).expect("it is within the limit");
         // SAFETY: `Zeros` points at nothing.
-        let local = unsafe { HostMemory::new(pool, layout, Contents::Zeros) }?;
+        let local = unsafe { HostMemory::new(pool.name(), layout, Contents::Zeros) }?;
         let mut buffers = self.buffers.to_vec();
         for (index, offset) in places {
             buffers[index].start = local.pointer().wrapping_add(offset);

@@ -2,7 +2,6 @@
 
 use std::alloc::{self, Layout};
 
-use super::Pool;
 use crate::error::{Error, Result};
 use crate::memory::{Address, Contents, Memory};
 use crate::stream::Owner;
@@ -10,7 +9,9 @@ use crate::stream::Owner;
 /// A cache line, and the widest vector.
 const MIN_ALIGN: usize = 64;
 
-pub(super) struct HostMemory {
+const HUGE_PAGE: usize = 2 << 20;
+
+pub(crate) struct HostMemory {
     allocation: Address,
     /// It has spare bytes in place of an alignment, because only then does zeroed memory come
     /// straight from the system, untouched.
@@ -22,9 +23,9 @@ impl HostMemory {
     /// # Safety
     ///
     /// The size must not be zero, and `contents` must be as [`Contents`] describes.
-    pub(super) unsafe fn new(pool: &Pool, wanted: Layout, contents: Contents) -> Result<Self> {
+    pub(crate) unsafe fn new(device: &str, wanted: Layout, contents: Contents) -> Result<Self> {
         let out_of_memory = || Error::OutOfMemory {
-            device: pool.name().into(),
+            device: device.into(),
             bytes: wanted.size(),
         };
         let align = wanted.align().max(MIN_ALIGN);
@@ -40,6 +41,7 @@ impl HostMemory {
             return Err(out_of_memory());
         }
 
+        prefer_huge_pages(allocation, layout.size());
         let memory = Self {
             allocation: Address::pageable(allocation),
             layout,
@@ -52,8 +54,18 @@ impl HostMemory {
         Ok(memory)
     }
 
-    pub(super) fn pointer(&self) -> *mut u8 {
+    pub(crate) fn pointer(&self) -> *mut u8 {
         self.start().pointer
+    }
+}
+
+/// With small pages, a kernel that streams through a large buffer keeps missing the TLB.
+fn prefer_huge_pages(start: *mut u8, size: usize) {
+    let skipped = start.addr().wrapping_neg() % HUGE_PAGE;
+    let len = size.saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+    if len > 0 {
+        // SAFETY: the pages are ours, and the advice changes none of their contents. It may be ignored.
+        unsafe { libc::madvise(start.add(skipped).cast(), len, libc::MADV_HUGEPAGE) };
     }
 }
 

@@ -19,9 +19,11 @@ use std::ptr;
 use std::time::Instant;
 
 pub(crate) use self::job::LOCAL_MEMORY_SIZE;
-use self::memory::{HostMemory, UserMemory};
+pub(crate) use self::memory::HostMemory;
+use self::memory::UserMemory;
 pub(crate) use self::panic::panic_message;
 pub(crate) use self::pool::{Pool, STACK_SIZE};
+use crate::cpu::Cpu;
 use crate::cuda::{CudaStream, Module};
 use crate::error::{Error, Result};
 use crate::memory::{Contents, Fill, Memory, Transfer};
@@ -31,16 +33,29 @@ use crate::work::Work;
 
 pub(crate) struct HostStream {
     pool: &'static Pool,
+    /// The device, if it is `cpu`.
+    cpu: Option<&'static Cpu>,
 }
 
 impl HostStream {
     pub(crate) fn new(pool: &'static Pool) -> Self {
         panic::install_hook();
-        Self { pool }
+        Self { pool, cpu: None }
+    }
+
+    pub(crate) fn of_cpu(cpu: &'static Cpu) -> Self {
+        Self {
+            pool: cpu.pool,
+            cpu: Some(cpu),
+        }
+    }
+
+    fn device_name(&self) -> &str {
+        self.cpu.map_or(self.pool.name(), |cpu| &cpu.name)
     }
 
     fn cannot_use(&self, what: &'static str) -> Error {
-        let device = self.pool.name().into();
+        let device = self.device_name().into();
         Error::Unsupported { device, what }
     }
 }
@@ -48,7 +63,7 @@ impl HostStream {
 impl Stream for HostStream {
     unsafe fn allocate(&self, layout: Layout, contents: Contents) -> Result<Box<dyn Memory>> {
         // SAFETY: the contract is the same.
-        let memory = unsafe { HostMemory::new(self.pool, layout, contents) }?;
+        let memory = unsafe { HostMemory::new(self.device_name(), layout, contents) }?;
         Ok(Box::new(memory))
     }
 
@@ -80,8 +95,9 @@ impl Stream for HostStream {
         Err(self.cannot_use("PTX"))
     }
 
-    fn prepare(&self, _: &Job<'_>) -> Result<()> {
-        Ok(())
+    fn prepare(&self, job: &Job<'_>) -> Result<()> {
+        self.cpu
+            .map_or(Ok(()), |cpu| cpu.load(job.kernel).map(drop))
     }
 
     fn enqueues(&self, _: &Work<'_>) -> bool {
@@ -107,7 +123,11 @@ impl Stream for HostStream {
         _: &[Witness],
     ) -> Result<Option<Witness>, Failure> {
         // SAFETY: the contract is the same.
-        unsafe { job.run(self.pool) }.map_err(Failure::Begun)?;
+        let outcome = unsafe {
+            self.cpu
+                .map_or_else(|| job.run(self.pool), |cpu| cpu.run(job))
+        };
+        outcome.map_err(Failure::Begun)?;
         Ok(None)
     }
 

@@ -7,7 +7,7 @@ use std::num::NonZero;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{LazyLock, OnceLock};
-use std::thread;
+use std::{env, thread};
 
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
@@ -22,6 +22,12 @@ const CHUNKS_PER_THREAD: usize = 16;
 
 /// Bounds the work that a thread does after another has panicked.
 const MAX_CHUNK_LEN: usize = 1 << 14;
+
+/// The setting for the number of threads that work on a launch.
+const THREADS: &str = "UNISYCL_THREADS";
+
+/// Each thread reserves a large stack.
+const MAX_THREADS: usize = 4096;
 
 pub(crate) struct Pool {
     name: String,
@@ -47,8 +53,12 @@ impl Pool {
         Properties::new(memory_size, self.threads, super::LOCAL_MEMORY_SIZE)
     }
 
+    pub(crate) fn describe_threads(&self) -> String {
+        describe(self.threads)
+    }
+
     fn start() -> Result<Self> {
-        let threads = thread::available_parallelism().map_or(1, NonZero::get);
+        let threads = thread_count()?;
         let helpers = ThreadPoolBuilder::new()
             // To rayon, zero means "choose for me".
             .num_threads((threads - 1).max(1))
@@ -58,16 +68,15 @@ impl Pool {
             .map_err(|error| Error::ThreadSpawn {
                 reason: error.to_string(),
             })?;
-        let plural = if threads == 1 { "" } else { "s" };
         Ok(Self {
-            name: format!("host ({threads} thread{plural})"),
+            name: format!("host ({})", describe(threads)),
             threads,
             helpers,
         })
     }
 
     /// Calls `run` on disjoint chunks that cover `0..items`. No chunk starts after one has failed.
-    pub(super) fn try_for_each_chunk<E: Send + Sync>(
+    pub(crate) fn try_for_each_chunk<E: Send + Sync>(
         &self,
         items: usize,
         run: impl Fn(Range<usize>) -> Result<(), E> + Sync,
@@ -93,4 +102,23 @@ impl Pool {
         super::invitation::run_with_help(&self.helpers, helpers, &work);
         failure.into_inner().map_or(Ok(()), Err)
     }
+}
+
+fn thread_count() -> Result<usize> {
+    let Some(value) = env::var_os(THREADS).filter(|it| !it.is_empty()) else {
+        return Ok(thread::available_parallelism().map_or(1, NonZero::get));
+    };
+    let value = value.to_string_lossy().into_owned();
+    match value.parse() {
+        Ok(count @ 1..=MAX_THREADS) => Ok(count),
+        _ => Err(Error::BadSetting {
+            variable: THREADS,
+            value,
+            expected: "a number from 1 to 4096",
+        }),
+    }
+}
+
+fn describe(threads: usize) -> String {
+    format!("{threads} thread{}", if threads == 1 { "" } else { "s" })
 }

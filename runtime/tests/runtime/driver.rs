@@ -13,7 +13,7 @@ use crate::support::{assert_mentions, child, device, download, load_simulator, q
 
 /// Why there is no `cuda`. Also checks that the default is then the host.
 fn cuda_error() -> Error {
-    assert!(Device::select().unwrap().name().starts_with("host"));
+    assert!(Device::select().unwrap().name().starts_with("cpu"));
     Device::named("cuda").unwrap_err()
 }
 

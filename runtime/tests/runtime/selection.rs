@@ -19,7 +19,7 @@ fn assert_selects(variables: &[(&str, &str)], prefix: &str) {
 fn names_are_in_any_case() {
     for (name, prefix) in [
         ("host", "host ("),
-        ("CPU", "host ("),
+        ("CPU", "cpu ("),
         ("Cuda", "cuda:0 ("),
         ("CUDA:0", "cuda:0 ("),
     ] {

@@ -11,12 +11,13 @@ use std::process::Command;
 use std::sync::Once;
 use std::{env, mem, thread};
 
-/// Makes the tests `NAME::host` and `NAME::cuda` for each `fn NAME(queue: &Queue) -> Result<()>`.
+/// Makes the tests `NAME::host`, `NAME::cpu` and `NAME::cuda` for each `fn NAME(queue: &Queue) -> Result<()>`.
 #[macro_export]
 macro_rules! on_every_device {
     ($($name:ident),* $(,)?) => {$(
         mod $name {
             $crate::on_every_device!(@test $name host);
+            $crate::on_every_device!(@test $name cpu);
             $crate::on_every_device!(@test $name cuda);
         }
     )*};
@@ -63,6 +64,14 @@ pub struct Output {
 /// Runs the current test again in a child process. There it runs `code` and gives `None`, and here
 /// it gives what `code` printed.
 pub fn output_of<E: std::fmt::Debug>(code: impl FnOnce() -> Result<(), E>) -> Option<Output> {
+    output_with(&[], code)
+}
+
+/// The same, with these environment variables set in the child.
+pub fn output_with<E: std::fmt::Debug>(
+    settings: &[(&str, &str)],
+    code: impl FnOnce() -> Result<(), E>,
+) -> Option<Output> {
     const CHILD: &str = "UNISYCL_TEST_CHILD";
     const FENCE: &str = "<fence>";
     if env::var_os(CHILD).is_some() {
@@ -74,6 +83,7 @@ pub fn output_of<E: std::fmt::Debug>(code: impl FnOnce() -> Result<(), E>) -> Op
     let output = Command::new(env::current_exe().unwrap())
         .args([thread::current().name().unwrap(), "--exact", "--nocapture"])
         .env(CHILD, "")
+        .envs(settings.iter().copied())
         .output()
         .unwrap();
     let stderr = String::from_utf8(output.stderr).unwrap();

@@ -138,6 +138,7 @@ fn compile<K: TestKernel>(descriptor: &Descriptor) -> Kernel {
         fault_sites: K::fault_sites(),
         prints: K::PRINTS,
         ptx: vec![module::<K>(75, &K::ptx())],
+        native: Default::default(),
     }
 }
 

@@ -1,0 +1,106 @@
+//! A kernel's machine code for the `cpu` device, and what the runtime passes to it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::launch::{FaultRecord, Groups, RawBuffer};
+use crate::print::PrintBuffer;
+
+/// One kernel, compiled for the CPU.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Native {
+    /// The code, oldest instruction set first. The first is for [`InstructionSet::Baseline`].
+    pub variants: Vec<Code>,
+    /// How many items run at once in the other variants.
+    pub lanes: u32,
+    /// Why some or all of the kernel runs one item at a time even there, as a clause about "it".
+    pub scalar_reason: Option<String>,
+    /// The bytes behind [`Task::frame`].
+    pub frame_size: u64,
+    /// Their alignment.
+    pub frame_align: u64,
+}
+
+/// The levels of the x86-64 psABI that kernels are compiled for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum InstructionSet {
+    /// `x86-64`, which has SSE2.
+    Baseline,
+    /// `x86-64-v3`
+    Avx2,
+    /// `x86-64-v4`
+    Avx512,
+}
+
+/// Linked code and its constants, which can be placed at any address that is aligned.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Code {
+    /// What the processor must have.
+    pub instruction_set: InstructionSet,
+    /// What to place. Nothing writes it once the fixups are done.
+    #[serde(with = "serde_bytes")]
+    pub bytes: Vec<u8>,
+    /// The alignment of the first byte.
+    pub align: u64,
+    /// The offset of the [`Run`] function.
+    pub entry: u64,
+    /// The addresses in `bytes`.
+    pub fixups: Vec<Fixup>,
+}
+
+/// A 64-bit word of [`Code`] to which the loader adds an address. It need not be aligned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fixup {
+    /// Where the word is.
+    pub offset: u64,
+    /// The index in [`IMPORTS`] of a function, or `None` for the code's own first byte.
+    pub import: Option<usize>,
+}
+
+/// Calls a macro with the functions that LLVM may call in place of an instruction. Each is exact.
+#[macro_export]
+macro_rules! with_imports {
+    ($callback:ident) => {
+        $callback! {
+            memcpy memmove memset memcmp bcmp
+            fma fmaf floor floorf ceil ceilf trunc truncf rint rintf nearbyint nearbyintf
+            roundeven roundevenf fmin fminf fmax fmaxf
+            __truncsfhf2 __extendhfsf2
+        }
+    };
+}
+
+macro_rules! names {
+    ($($name:ident)*) => { &[$(stringify!($name)),*] };
+}
+
+/// The names of those functions.
+pub const IMPORTS: &[&str] = with_imports!(names);
+
+/// Runs a task, until its end or until an item panics.
+pub type Run = unsafe extern "C" fn(task: *mut Task);
+
+/// Part of one row of a launch: of its items, or of its groups if it has them.
+#[derive(Debug)]
+#[repr(C)]
+pub struct Task {
+    /// The index along each axis of the first item or group.
+    pub first: [usize; 3],
+    /// Where to stop along axis 0. It is past `first`.
+    pub end: usize,
+    /// See [`RawItem::range`](crate::launch::RawItem::range).
+    pub range: [usize; 3],
+    /// See [`RawItem::groups`](crate::launch::RawItem::groups).
+    pub groups: Groups,
+    /// The launch's buffers, and local memory that no other running task has.
+    pub buffers: *const RawBuffer,
+    /// The launch's block of values.
+    pub values: *const u8,
+    /// Memory that no other running task has, for what the items of a group keep across barriers.
+    pub frame: *mut u8,
+    /// The launch's print buffer, if the kernel prints.
+    pub print_buffer: *mut PrintBuffer,
+    /// Where the code keeps its stack pointer, to return from any depth after a panic.
+    pub stack: usize,
+    /// It starts zeroed.
+    pub fault: FaultRecord,
+}

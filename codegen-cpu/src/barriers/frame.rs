@@ -1,0 +1,73 @@
+//! The memory in which the items of a group keep what is their own across barriers.
+
+use unisycl_abi::launch::MAX_COLLECTIVE_BYTES;
+use unisycl_llvm::{Builder, Opcode, Value};
+
+use crate::CACHE_LINE;
+use crate::item::{Item, Parameter, SCRATCH};
+
+/// The scratch memory, and then one array for each value, so that neighbouring items' copies load as one
+/// vector.
+pub(crate) struct Frame {
+    pub(crate) size: u64,
+    pub(crate) align: u64,
+}
+
+impl Frame {
+    /// Starts a frame, and points the item's uses of the scratch memory at it.
+    pub(super) fn new(item: &Item<'_>, scratch_element_size: u64) -> Self {
+        let function = item.function;
+        for call in function.calls().filter(|it| it.callee().name() == SCRATCH) {
+            call.replace(Parameter::Frame.of(function));
+        }
+        Self {
+            size: scratch_element_size * item.most_items(),
+            align: MAX_COLLECTIVE_BYTES as u64,
+        }
+    }
+
+    /// Moves the item's stack slots here, since the next item would use the same ones.
+    pub(super) fn take_arrays(&mut self, item: &Item<'_>) {
+        for array in item.function.instructions() {
+            if let Some(size) = array.allocated_bytes() {
+                array.replace(self.own_slot(item, size, array.alignment()));
+            }
+        }
+    }
+
+    /// Adds an array, and gives the address of the item's element. It is computed at the function's start.
+    pub(super) fn own_slot<'ctx>(
+        &mut self,
+        item: &Item<'ctx>,
+        size: u64,
+        align: u64,
+    ) -> Value<'ctx> {
+        let (offset, size) = (
+            self.size.next_multiple_of(align.max(CACHE_LINE)),
+            size.next_multiple_of(align),
+        );
+        // Arrays that were a multiple of a page apart would compete for the same few lines of the cache.
+        self.size = offset + size * item.most_items() + CACHE_LINE;
+        self.align = self.align.max(align);
+
+        let function = item.function;
+        let mut code = function.blocks()[0].instructions().into_iter();
+        let start = code.find(|it| it.opcode() != Opcode::LLVMAlloca);
+        let builder = Builder::before(start.expect("a block has a terminator"));
+        let word = function.ty().integer(64);
+        let axes = (0..item.signature.dimensions).rev();
+        let linear_id = axes.fold(word.zero(), |slower, axis| {
+            let len = item.shape[axis].map_or(Parameter::Shape.along(axis, function), |it| {
+                word.constant(it)
+            });
+            let before = builder.binary(Opcode::LLVMMul, slower, len);
+            builder.binary(
+                Opcode::LLVMAdd,
+                before,
+                Parameter::Index.along(axis, function),
+            )
+        });
+        let array = builder.offset(Parameter::Frame.of(function), offset);
+        builder.element(array, linear_id, size)
+    }
+}

@@ -1,0 +1,182 @@
+//! Cuts the item's function at its barriers, into regions that have none.
+//!
+//! A region runs one item from the start, or from a barrier, to the next barrier or the end. It is run
+//! for all the items of a group, and leaves the number of the region to run next, or 0 at the end.
+//!
+//! If all the items provably reach each barrier together, each barrier starts one region. Otherwise, as
+//! when rustc has copied a barrier into both arms of a branch, each item keeps the number of its own
+//! barrier, and one region takes each item on from there. So an item only ever resumes where it stopped,
+//! and one that has ended holds nobody up.
+
+mod frame;
+mod liveness;
+mod saving;
+
+use std::collections::HashMap;
+
+use unisycl_llvm::flow::Uniformity;
+use unisycl_llvm::{Builder, Function, Instruction, Opcode, Predicate, Value};
+use unisycl_outliner::device_intrinsic::BARRIER;
+
+pub(crate) use self::frame::Frame;
+use self::saving::Saver;
+use crate::copy::Fragment;
+use crate::item::{Item, Parameter};
+use crate::origin::Origin;
+
+/// A kernel without barriers.
+pub(crate) struct Regions<'ctx> {
+    /// The first is where a group starts.
+    pub(crate) functions: Vec<Function<'ctx>>,
+    pub(crate) frame: Frame,
+    /// The bytes behind [`Parameter::Saved`]. They start with the next region's number, as an `i32`.
+    pub(crate) saved_size: u64,
+}
+
+impl Regions<'_> {
+    pub(crate) fn len(&self) -> usize {
+        self.functions.len()
+    }
+}
+
+/// The item's function stays, but is of no further use.
+pub(crate) fn split_at_barriers<'ctx>(
+    item: &Item<'ctx>,
+    scratch_element_size: u64,
+) -> Regions<'ctx> {
+    let source = item.function;
+    let mut barriers = source.instructions();
+    barriers.retain(|&it| is_barrier(it));
+    let mut frame = Frame::new(item, scratch_element_size);
+    if !barriers.is_empty() {
+        frame.take_arrays(item);
+    }
+    let uniformity = (!barriers.is_empty())
+        .then(|| Uniformity::of(source, |value| varies(value, item)))
+        .flatten();
+    let in_step = barriers.is_empty()
+        || (uniformity.as_ref())
+            .is_some_and(|it| barriers.iter().all(|b| it.is_convergent(b.block())));
+
+    let own_barrier = (!in_step).then(|| frame.own_slot(item, 4, 4));
+    let saver = Saver::new(item, &barriers, uniformity.as_ref(), in_step, &mut frame);
+    let cutter = Cutter {
+        source,
+        own_barrier,
+        barriers,
+        saver,
+    };
+
+    let mut functions =
+        vec![cutter.region(0, |builder, inputs| cutter.copy(builder, inputs, None))];
+    if let Some(own_barrier) = cutter.own_barrier {
+        functions.push(cutter.region(1, |builder, inputs| {
+            cutter.resume_each(builder, inputs, own_barrier)
+        }));
+    } else {
+        functions.extend((0..cutter.barriers.len()).map(|index| {
+            cutter.region(index + 1, |builder, inputs| {
+                cutter.copy(builder, inputs, Some(index))
+            })
+        }));
+    }
+    Regions {
+        functions,
+        frame,
+        saved_size: cutter.saver.saved_size(),
+    }
+}
+
+fn is_barrier(instruction: Instruction<'_>) -> bool {
+    (instruction.as_call()).is_some_and(|call| call.callee().name() == BARRIER)
+}
+
+/// The items of a group run one after another, so they agree only on memory that nothing writes.
+fn varies<'ctx>(value: Value<'ctx>, item: &Item<'ctx>) -> bool {
+    let Some(instruction) = value.as_instruction() else {
+        return (0..3).any(|axis| value == Parameter::Index.along(axis, item.function));
+    };
+    match (instruction.accessed_pointer(), instruction.as_call()) {
+        (Some(pointer), _) => Origin::of(pointer, item) != Origin::Immutable,
+        (_, Some(call)) => !call.callee().as_function().is_some_and(Function::is_pure),
+        _ => instruction.opcode() == Opcode::LLVMAlloca,
+    }
+}
+
+/// What a region has in place of the values that the source defines before any other.
+type Inputs<'ctx> = HashMap<Value<'ctx>, Value<'ctx>>;
+
+struct Cutter<'ctx> {
+    source: Function<'ctx>,
+    barriers: Vec<Instruction<'ctx>>,
+    /// Where an item keeps one more than the index of its barrier, if the items are not in step.
+    own_barrier: Option<Value<'ctx>>,
+    saver: Saver<'ctx>,
+}
+
+impl<'ctx> Cutter<'ctx> {
+    fn region(
+        &self,
+        number: usize,
+        fill: impl FnOnce(&Builder<'ctx>, &Inputs<'ctx>),
+    ) -> Function<'ctx> {
+        let region = (self.source).new_like(&format!("unisycl.cpu.region.{number}"), &[]);
+        let builder = Builder::at_end(region.append_block());
+        let mut inputs: Inputs<'_> = self.source.parameters().zip(region.parameters()).collect();
+        for &slot in self.saver.slots() {
+            inputs.insert(slot.value(), builder.copy(slot).value());
+        }
+        fill(&builder, &inputs);
+        region.run_passes(c"mem2reg,early-cse,adce,simplifycfg");
+        region
+    }
+
+    /// Adds the code from the start, or from the barrier with this index.
+    fn copy(&self, builder: &Builder<'ctx>, inputs: &Inputs<'ctx>, after: Option<usize>) {
+        let start = match after {
+            Some(index) => {
+                self.saver.restore(builder, inputs, index);
+                self.barriers[index].next().expect("a call ends no block")
+            }
+            None => self.saver.start(),
+        };
+        let ends = |it: Instruction<'ctx>| is_barrier(it) || it.opcode() == Opcode::LLVMRet;
+        for (stop, block) in Fragment::from(start, ends).copy(builder, inputs.clone()) {
+            builder.move_to(block);
+            let int = stop.ty().integer(32);
+            let mut next = (self.barriers.iter().position(|&it| it == stop)).map_or(0, |it| it + 1);
+            if let Some(slot) = self.own_barrier {
+                let slot = self.saver.fetch(builder, slot, &mut inputs.clone());
+                builder.store(int.constant(next as u64), slot);
+                next = next.min(1);
+            }
+            if next != 0 {
+                let saving = inputs[&Parameter::Saving.of(self.source)];
+                builder.store(int.constant(next as u64), saving);
+            }
+            builder.finish();
+        }
+    }
+
+    /// Adds the code from whichever barrier the item waits at.
+    fn resume_each(
+        &self,
+        builder: &Builder<'ctx>,
+        inputs: &Inputs<'ctx>,
+        own_barrier: Value<'ctx>,
+    ) {
+        let (region, int) = (builder.block().function(), own_barrier.ty().integer(32));
+        let slot = self.saver.fetch(builder, own_barrier, &mut inputs.clone());
+        let number = builder.load(int, slot);
+        for index in 0..self.barriers.len() {
+            let (resume, next) = (region.append_block(), region.append_block());
+            let is_own =
+                builder.compare(Predicate::LLVMIntEQ, number, int.constant(index as u64 + 1));
+            builder.branch(is_own, resume, next);
+            builder.move_to(resume);
+            self.copy(builder, inputs, Some(index));
+            builder.move_to(next);
+        }
+        builder.finish();
+    }
+}

@@ -1,0 +1,319 @@
+//! Carries values across barriers, each in the cheapest of three ways.
+//!
+//! - Index arithmetic is done again, so the vectoriser still sees which addresses are consecutive.
+//! - A value on which the whole group agrees is kept once, so it is still uniform.
+//! - Any other is kept in the frame, as are the item's arrays.
+
+use std::collections::{HashMap, HashSet};
+
+use unisycl_llvm::flow::Uniformity;
+use unisycl_llvm::{Builder, Instruction, Opcode, Type, Value};
+
+use super::liveness::live_across;
+use super::{Frame, Inputs};
+use crate::item::{Item, Parameter};
+
+/// The longest chain of instructions that is worth running again.
+const MAX_RECOMPUTED_DEPTH: usize = 12;
+
+/// The room that the number of the next region takes among the group's values.
+const HEADER_SIZE: u64 = 8;
+
+#[derive(Clone, Copy)]
+enum Home<'ctx> {
+    /// It is computed from others, by a chain of this length.
+    Recomputed(usize),
+    /// It is at this offset among the group's values.
+    Group(u64),
+    /// It is at this address in the frame.
+    Own(Value<'ctx>),
+}
+
+/// The source function, rewritten so that each value that crosses a barrier is used through a stack slot.
+pub(super) struct Saver<'ctx> {
+    /// For each barrier, the slots to fill, each with its value.
+    live: Vec<Vec<(Instruction<'ctx>, Value<'ctx>)>>,
+    recipes: HashMap<Value<'ctx>, Recipe<'ctx>>,
+    slots: Vec<Instruction<'ctx>>,
+    start: Instruction<'ctx>,
+    saved: Value<'ctx>,
+    saved_size: u64,
+}
+
+/// How to get a value back, in terms of the operands that it had before any use was rewritten.
+struct Recipe<'ctx> {
+    home: Home<'ctx>,
+    operands: Vec<Value<'ctx>>,
+}
+
+impl<'ctx> Saver<'ctx> {
+    pub(super) fn new(
+        item: &Item<'ctx>,
+        barriers: &[Instruction<'ctx>],
+        uniformity: Option<&Uniformity<'ctx>>,
+        in_step: bool,
+        frame: &mut Frame,
+    ) -> Self {
+        let function = item.function;
+        let start = || function.first_instruction().expect("it has a body");
+        let mut saver = Self {
+            live: Vec::new(),
+            recipes: HashMap::new(),
+            slots: Vec::new(),
+            start: start(),
+            saved: Parameter::Saved.of(function),
+            saved_size: HEADER_SIZE,
+        };
+        if barriers.is_empty() {
+            return saver;
+        }
+
+        // Items that are not in step can be in different rounds of a loop.
+        let is_common = |value: Instruction<'ctx>| {
+            let Some(uniformity) = uniformity.filter(|it| it.is_uniform(value.value())) else {
+                return false;
+            };
+            let position = uniformity.order().position(value.block());
+            position.is_some_and(|it| uniformity.order().loops_around(it).is_empty())
+                || (in_step && uniformity.is_convergent(value.block()))
+        };
+        let live = live_across(function, barriers);
+        let (mut kept, mut seen) = (Vec::new(), HashSet::new());
+        let crossing: Vec<_> = live
+            .iter()
+            .flatten()
+            .copied()
+            .filter(|&it| seen.insert(it))
+            .collect();
+        for &value in &crossing {
+            if saver
+                .find_cheap_home(value, &is_common, &mut kept, MAX_RECOMPUTED_DEPTH)
+                .is_none()
+            {
+                let size = function.size_of(stored_type(value.ty()));
+                let address = frame.own_slot(item, size, alignment(size));
+                saver.note(value, Home::Own(address));
+                kept.push(value);
+            }
+        }
+
+        saver.start = start();
+        let builder = Builder::before(saver.start);
+        let slots: HashMap<_, _> = (crossing.iter())
+            .map(|&value| {
+                (
+                    value,
+                    builder
+                        .variable(value.ty())
+                        .as_instruction()
+                        .expect("it is new"),
+                )
+            })
+            .collect();
+        for value in &crossing {
+            use_through_slot(*value, slots[value]);
+            saver.slots.push(slots[value]);
+        }
+        for value in kept {
+            saver.keep(value, Parameter::Saving.of(function));
+        }
+        saver.live = (live.into_iter())
+            .map(|values| {
+                values
+                    .into_iter()
+                    .map(|it| (slots[&it], it.value()))
+                    .collect()
+            })
+            .collect();
+        saver
+    }
+
+    /// The stack slots, which every region needs its own of.
+    pub(super) fn slots(&self) -> &[Instruction<'ctx>] {
+        &self.slots
+    }
+
+    /// The first instruction after those.
+    pub(super) fn start(&self) -> Instruction<'ctx> {
+        self.start
+    }
+
+    pub(super) fn saved_size(&self) -> u64 {
+        self.saved_size
+    }
+
+    /// Fills the slots of the values that are live across the barrier with this index.
+    pub(super) fn restore(&self, builder: &Builder<'ctx>, inputs: &Inputs<'ctx>, barrier: usize) {
+        let mut known = inputs.clone();
+        for &(slot, value) in &self.live[barrier] {
+            builder.store(
+                self.fetch(builder, value, &mut known),
+                inputs[&slot.value()],
+            );
+        }
+    }
+
+    /// Emits the code that gets back a value with a home, or an [own slot](Frame::own_slot).
+    pub(super) fn fetch(
+        &self,
+        builder: &Builder<'ctx>,
+        value: Value<'ctx>,
+        known: &mut Inputs<'ctx>,
+    ) -> Value<'ctx> {
+        let (None, Some(instruction)) = (known.get(&value), value.as_instruction()) else {
+            return known.get(&value).copied().unwrap_or(value);
+        };
+        let recipe = self.recipes.get(&value);
+        let address = match recipe.map(|it| it.home) {
+            Some(Home::Group(offset)) => builder.offset(known[&self.saved], offset),
+            Some(Home::Own(address)) => self.fetch(builder, address, known),
+            Some(Home::Recomputed(_)) | None => {
+                let operands =
+                    recipe.map_or_else(|| value.operands().collect(), |it| it.operands.clone());
+                let operands: Vec<_> = operands
+                    .into_iter()
+                    .map(|it| self.fetch(builder, it, known))
+                    .collect();
+                let copy = builder.copy(instruction);
+                (operands.into_iter().enumerate())
+                    .for_each(|(index, it)| copy.set_operand(index, it));
+                known.insert(value, copy.value());
+                return copy.value();
+            }
+        };
+        let ty = stored_type(value.ty());
+        let align = alignment(instruction.function().size_of(ty));
+        let mut loaded = builder.load_aligned(ty, address, align);
+        if ty != value.ty() {
+            loaded = builder.cast(loaded, value.ty());
+        }
+        known.insert(value, loaded);
+        loaded
+    }
+
+    /// Gives a value a home outside the frame if it can have one, and returns the length of its chain.
+    fn find_cheap_home(
+        &mut self,
+        value: Instruction<'ctx>,
+        is_common: &impl Fn(Instruction<'ctx>) -> bool,
+        kept: &mut Vec<Instruction<'ctx>>,
+        most: usize,
+    ) -> Option<usize> {
+        match self.recipes.get(&value).map(|it| it.home) {
+            Some(Home::Recomputed(depth)) => return (depth <= most).then_some(depth),
+            Some(Home::Group(_)) => return Some(0),
+            Some(Home::Own(_)) => return None,
+            None => {}
+        }
+        if most > 0 && is_repeatable(value) {
+            let mut operands = value.operands().filter_map(Value::as_instruction);
+            let deepest = operands.try_fold(0, |deepest, it| {
+                Some(
+                    self.find_cheap_home(it, is_common, kept, most - 1)?
+                        .max(deepest),
+                )
+            });
+            if let Some(deepest) = deepest {
+                self.note(value, Home::Recomputed(deepest + 1));
+                return Some(deepest + 1);
+            }
+        }
+        is_common(value).then(|| {
+            self.note(value, Home::Group(self.saved_size));
+            let size = value.function().size_of(stored_type(value.ty()));
+            self.saved_size += size.next_multiple_of(HEADER_SIZE);
+            kept.push(value);
+            0
+        })
+    }
+
+    fn note(&mut self, value: Instruction<'ctx>, home: Home<'ctx>) {
+        let operands = value.operands().collect();
+        self.recipes
+            .insert(value.value(), Recipe { home, operands });
+    }
+
+    /// Stores a value in its home as soon as it is computed.
+    fn keep(&self, value: Instruction<'ctx>, saving: Value<'ctx>) {
+        let builder = Builder::before(after(value));
+        let address = match self.recipes[&value.value()].home {
+            Home::Group(offset) => builder.offset(saving, offset),
+            // The code that computed the address is only in the first region.
+            Home::Own(address) => {
+                let parameters = value.function().parameters().map(|it| (it, it));
+                self.fetch(&builder, address, &mut parameters.collect())
+            }
+            Home::Recomputed(_) => unreachable!("it is not kept"),
+        };
+        let ty = stored_type(value.ty());
+        let stored = if ty == value.ty() {
+            value.value()
+        } else {
+            builder.cast(value.value(), ty)
+        };
+        builder.store_aligned(stored, address, alignment(value.function().size_of(ty)));
+    }
+}
+
+/// Whether it is cheap, and sure to give the same again. A relaxed float operation is not.
+fn is_repeatable(instruction: Instruction<'_>) -> bool {
+    use Opcode::*;
+    matches!(
+        instruction.opcode(),
+        LLVMAdd
+            | LLVMSub
+            | LLVMMul
+            | LLVMShl
+            | LLVMLShr
+            | LLVMAShr
+            | LLVMAnd
+            | LLVMOr
+            | LLVMXor
+            | LLVMTrunc
+            | LLVMZExt
+            | LLVMSExt
+            | LLVMICmp
+            | LLVMSelect
+            | LLVMGetElementPtr
+    )
+}
+
+/// Vectors of `i1` are packed in memory, so a truth value is kept as a byte.
+fn stored_type(ty: Type<'_>) -> Type<'_> {
+    if ty.int_bits() == Some(1) {
+        ty.integer(8)
+    } else {
+        ty
+    }
+}
+
+fn alignment(size: u64) -> u64 {
+    1 << size.trailing_zeros().min(HEADER_SIZE.ilog2())
+}
+
+/// The first place where an instruction that uses `value` can go.
+fn after(value: Instruction<'_>) -> Instruction<'_> {
+    let mut later = std::iter::successors(value.next(), |it| it.next());
+    (later.find(|it| it.opcode() != Opcode::LLVMPHI)).expect("a terminator has no value")
+}
+
+fn use_through_slot<'ctx>(value: Instruction<'ctx>, slot: Instruction<'ctx>) {
+    let users = value.users();
+    let load_before = |place| Builder::before(place).load(value.ty(), slot.value());
+    let mut at_end_of = HashMap::new();
+    Builder::before(after(value)).store(value.value(), slot.value());
+    for user in users.into_iter().filter_map(Value::as_instruction) {
+        let operands: Vec<_> = user.operands().collect();
+        for index in (0..operands.len()).filter(|&it| operands[it] == value.value()) {
+            let loaded = match user.opcode() {
+                // Two edges from one block must carry one value.
+                Opcode::LLVMPHI => {
+                    let end = user.edges()[index].1.terminator();
+                    *at_end_of.entry(end).or_insert_with(|| load_before(end))
+                }
+                _ => load_before(user),
+            };
+            user.set_operand(index, loaded);
+        }
+    }
+}

@@ -1,0 +1,76 @@
+; The intrinsics that a device module leaves to its back end. A sub-group is one item.
+
+; What the item passes down: its `RawItem`, which starts with the id, and its task.
+%context = type { ptr, ptr }
+
+; It may unwind, so that the optimiser keeps the stores that come before it.
+declare void @unisycl.cpu.abandon(ptr, i32, i64, i64, i64, i64, i64, i64, i64) cold noreturn
+
+define linkonce_odr void @unisycl.fault(i32 %site, i64 %a, i64 %b, i64 %c, i64 %d, ptr %context)
+    alwaysinline noreturn {
+  %x.at = load ptr, ptr %context
+  %y.at = getelementptr i64, ptr %x.at, i64 1
+  %z.at = getelementptr i64, ptr %x.at, i64 2
+  %x = load i64, ptr %x.at
+  %y = load i64, ptr %y.at
+  %z = load i64, ptr %z.at
+  %task.at = getelementptr %context, ptr %context, i64 0, i32 1
+  %task = load ptr, ptr %task.at
+  call void @unisycl.cpu.abandon(
+    ptr %task, i32 %site, i64 %x, i64 %y, i64 %z, i64 %a, i64 %b, i64 %c, i64 %d)
+  unreachable
+}
+
+define linkonce_odr i1 @unisycl.is_ptx() alwaysinline {
+  ret i1 false
+}
+
+; The library panics before it gets here.
+define linkonce_odr void @unisycl.inline_ptx(ptr %text, ptr %slots, ptr %location) alwaysinline {
+  call void @llvm.trap()
+  unreachable
+}
+
+define linkonce_odr void @unisycl.sub_group_barrier() alwaysinline {
+  ret void
+}
+
+define linkonce_odr i32 @unisycl.sub_group_size() alwaysinline {
+  ret i32 1
+}
+
+define linkonce_odr i32 @unisycl.shuffle(i32 %value, i32 %lane) alwaysinline {
+  ret i32 %value
+}
+
+define linkonce_odr i32 @unisycl.ballot(i1 %vote) alwaysinline {
+  %bits = zext i1 %vote to i32
+  ret i32 %bits
+}
+
+define linkonce_odr i16 @unisycl.f32_to_f16(float %x) alwaysinline {
+  %narrow = fptrunc float %x to half
+  %bits = bitcast half %narrow to i16
+  ret i16 %bits
+}
+
+define linkonce_odr float @unisycl.f16_to_f32(i16 %bits) alwaysinline {
+  %narrow = bitcast i16 %bits to half
+  %x = fpext half %narrow to float
+  ret float %x
+}
+
+; Adding just under half of the last place, and the last bit, rounds to the nearest even.
+define linkonce_odr i16 @unisycl.f32_to_bf16(float %x) alwaysinline {
+  %bits = bitcast float %x to i32
+  %high = lshr i32 %bits, 16
+  %last = and i32 %high, 1
+  %bias = add i32 %last, 32767
+  %sum = add i32 %bits, %bias
+  %rounded = lshr i32 %sum, 16
+  %quiet = or i32 %high, 64
+  %is_nan = fcmp uno float %x, 0.0
+  %wide = select i1 %is_nan, i32 %quiet, i32 %rounded
+  %narrow = trunc i32 %wide to i16
+  ret i16 %narrow
+}

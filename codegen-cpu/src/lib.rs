@@ -1,0 +1,101 @@
+//! Compiles unisycl device modules to vectorised x86-64 code. This crate is not public API.
+//!
+//! The kernel is first optimised as the code of one item. It is then cut at its barriers into
+//! *regions*, each region is rewritten to run several items in the lanes of vectors, and loops over
+//! the items are put around them.
+
+mod atomics;
+mod barriers;
+mod copy;
+mod faults;
+mod flatten;
+mod item;
+mod link;
+mod loops;
+mod origin;
+mod streaming;
+mod target;
+mod vectorize;
+
+use unisycl_abi::native::{InstructionSet, Native};
+use unisycl_llvm::{Context, Module, ModuleExt, parse_ir};
+use unisycl_outliner::DeviceModule;
+
+use self::item::Item;
+use self::vectorize::{Facts, Obstacle};
+
+const CACHE_LINE: u64 = 64;
+
+/// The compiler is at fault: every kernel that a GPU can run compiles. The message continues
+/// "kernel `name`".
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "could not be compiled for the CPU\n{0}\n\
+     help: this is a bug in unisycl; please report it with the kernel's source"
+)]
+pub struct Error(String);
+
+impl Error {
+    fn new(cause: impl ToString) -> Self {
+        Self(cause.to_string().trim_end().to_owned())
+    }
+}
+
+/// Compiles a kernel for each instruction set that it can gain from.
+pub fn compile(device: &DeviceModule<'_>) -> Result<Native, Error> {
+    let device = device.duplicate();
+    let (context, module) = (device.context, &device.module);
+    let scratch_element_size = device.scratch_element_size();
+    device.link_library().map_err(Error::new)?;
+    let item = Item::define(&device)?;
+    let flattened = flatten::optimize(module, &item);
+    atomics::narrow_scopes(module, &item);
+    let facts = Facts {
+        flattened,
+        can_tear: faults::can_tear(&item),
+        outputs: streaming::find_outputs(&item),
+    };
+    let regions = barriers::split_at_barriers(&item, scratch_element_size);
+
+    // SSE2 has no masked accesses, and no fused multiply-add for the mathematics.
+    let scalar = module.duplicate();
+    let vectorized = vectorize::vectorize_regions(&item, &regions, &facts);
+    for (module, lanes) in [
+        (&scalar, &vec![1; regions.len()]),
+        (module, &vectorized.lanes),
+    ] {
+        loops::define_loops(context, module, &item, &regions, lanes)?;
+        faults::define_faults(context, module)?;
+        atomics::remove_locks(module);
+        target::tidy(module)?;
+    }
+
+    let lanes = vectorized.lanes.into_iter().max().unwrap_or(1);
+    let mut variants = vec![target::emit(&scalar, InstructionSet::Baseline)?];
+    variants.push(target::emit(&module.duplicate(), InstructionSet::Avx2)?);
+    if lanes > 1 {
+        variants.push(target::emit(module, InstructionSet::Avx512)?);
+    }
+    Ok(Native {
+        variants,
+        lanes,
+        scalar_reason: vectorized.obstacle.as_ref().map(Obstacle::to_string),
+        frame_size: regions.frame.size,
+        frame_align: regions.frame.align,
+    })
+}
+
+/// Adds definitions that are written as IR.
+fn link_ir<'ctx>(context: &'ctx Context, module: &Module<'ctx>, ir: &str) -> Result<(), Error> {
+    let definitions = parse_ir(context, ir).map_err(Error::new)?;
+    module.absorb(definitions).map_err(Error::new)
+}
+
+/// Adds a line of IR. Writing to a `String` cannot fail.
+macro_rules! emit {
+    ($text:expr, $($format:tt)*) => {{
+        use std::fmt::Write as _;
+        _ = writeln!($text, $($format)*);
+    }};
+}
+use emit;

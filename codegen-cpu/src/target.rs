@@ -1,0 +1,80 @@
+//! LLVM's x86 target: the last optimisations, and the emitter.
+
+use unisycl_abi::native::{Code, InstructionSet};
+use unisycl_llvm::inkwell::OptimizationLevel;
+use unisycl_llvm::inkwell::targets::{
+    CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple,
+};
+use unisycl_llvm::{Instruction, Module, ModuleExt, Opcode, Value};
+
+use crate::Error;
+use crate::link::link;
+
+/// Inlines the regions into their loops, and moves out of those what all items compute alike. The code
+/// has been optimised once, so a few passes do.
+pub(crate) fn tidy(module: &Module<'_>) -> Result<(), Error> {
+    module.verify().map_err(Error::new)?;
+    module.simplify(
+        c"globaldce,always-inline,function(sroa,early-cse<memssa>,simplifycfg,loop-mssa(licm),\
+          instcombine<no-verify-fixpoint>,simplifycfg),globaldce",
+    );
+    let instructions = module
+        .definitions()
+        .into_iter()
+        .flat_map(|it| it.instructions());
+    instructions.for_each(thaw_broadcast);
+    Ok(())
+}
+
+/// Removes a `freeze` that would split one broadcast from memory into two instructions. With a single
+/// use, and no optimiser left to run, the load cannot be repeated.
+fn thaw_broadcast(freeze: Instruction<'_>) {
+    fn only_user(value: Value<'_>) -> Option<Instruction<'_>> {
+        match value.users()[..] {
+            [user] => user.as_instruction(),
+            _ => None,
+        }
+    }
+    if freeze.opcode() != Opcode::LLVMFreeze {
+        return;
+    }
+    let load = freeze.operand(0);
+    if !load
+        .as_instruction()
+        .is_some_and(|it| it.opcode() == Opcode::LLVMLoad)
+    {
+        return;
+    }
+    let mut users = std::iter::successors(only_user(load), |it| only_user(it.value())).skip(1);
+    let is_broadcast = (users.find(|it| it.opcode() != Opcode::LLVMBitCast))
+        .is_some_and(|it| it.opcode() == Opcode::LLVMInsertElement && it.operand(0).is_undefined());
+    if is_broadcast {
+        freeze.replace(load);
+    }
+}
+
+/// Compiles and links a module, which is of no use afterwards.
+pub(crate) fn emit(module: &Module<'_>, instruction_set: InstructionSet) -> Result<Code, Error> {
+    for function in module.definitions() {
+        function.add_string_attribute("no-builtins", "");
+        // A large frame must not step over the guard page.
+        function.add_string_attribute("probe-stack", "inline-asm");
+    }
+    let object = machine(instruction_set)?.write_to_memory_buffer(module, FileType::Object);
+    link(object.map_err(Error::new)?.as_slice(), instruction_set)
+}
+
+fn machine(instruction_set: InstructionSet) -> Result<TargetMachine, Error> {
+    // Without `fast-gather`, LLVM expands a masked gather to a branch for each lane.
+    let (processor, features) = match instruction_set {
+        InstructionSet::Baseline => ("x86-64", ""),
+        InstructionSet::Avx2 => ("x86-64-v3", "+fast-gather"),
+        InstructionSet::Avx512 => ("x86-64-v4", ""),
+    };
+    Target::initialize_x86(&InitializationConfig::default());
+    let triple = TargetTriple::create("x86_64-unknown-linux-gnu");
+    let target = Target::from_triple(&triple).map_err(Error::new)?;
+    let (level, model) = (OptimizationLevel::Default, CodeModel::Small);
+    (target.create_target_machine(&triple, processor, features, level, RelocMode::PIC, model))
+        .ok_or_else(|| Error::new(format!("LLVM has no {processor}")))
+}

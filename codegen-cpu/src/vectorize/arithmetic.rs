@@ -1,0 +1,157 @@
+//! The instructions that have a vector form with no effect, so that every lane can run them.
+
+use unisycl_llvm::{Call, Instruction, Opcode, Value};
+
+use super::Vectorizer;
+use super::lanes::{Lanes, is_truth};
+
+/// Intrinsics whose operands all have the type of the result.
+const SIMPLE: &str = "sqrt fabs fma fmuladd floor ceil trunc rint nearbyint roundeven copysign minnum \
+    maxnum minimum maximum minimumnum maximumnum smin smax umin umax ctpop bswap bitreverse fshl fshr \
+    uadd.sat usub.sat sadd.sat ssub.sat";
+/// The same, but for a constant flag at the end.
+const FLAGGED: &str = "abs ctlz cttz";
+/// Those that are overloaded on the result and on the operands.
+const CONVERTING: &str = "fptosi.sat fptoui.sat scmp ucmp";
+
+impl<'ctx> Vectorizer<'_, 'ctx> {
+    /// The vector form of an instruction, if it has one.
+    pub(super) fn compute(&mut self, instruction: Instruction<'ctx>) -> Option<Lanes<'ctx>> {
+        use Opcode::*;
+        let opcode = instruction.opcode();
+        let special = match opcode {
+            LLVMCall => {
+                return self
+                    .call_on_vectors(instruction.as_call()?)
+                    .map(Lanes::Vector);
+            }
+            LLVMLoad | LLVMStore | LLVMAtomicRMW | LLVMAtomicCmpXchg => return None,
+            // There is no vector division, and a lane outside the mask could divide by zero.
+            LLVMUDiv | LLVMSDiv | LLVMURem | LLVMSRem
+                if matches!(instruction.operand(1).as_signed(), None | Some(0 | -1)) =>
+            {
+                return None;
+            }
+            LLVMICmp => self.compare_strided(instruction).map(Lanes::Bits),
+            LLVMUIToFP | LLVMSIToFP => self.convert_strided(instruction).map(Lanes::Vector),
+            LLVMAnd | LLVMOr | LLVMXor | LLVMSelect | LLVMFreeze if is_truth(instruction.ty()) => {
+                self.combine_bits(instruction).map(Lanes::Bits)
+            }
+            _ => None,
+        };
+        Some(special.unwrap_or_else(|| Lanes::Vector(self.apply_to_vectors(instruction))))
+    }
+
+    fn apply_to_vectors(&self, instruction: Instruction<'ctx>) -> Value<'ctx> {
+        let opcode = instruction.opcode();
+        let operands =
+            instruction
+                .operands()
+                .enumerate()
+                .map(|(index, it)| match (opcode, self.get(it)) {
+                    (Opcode::LLVMSelect, Lanes::Strided(all, 0)) if index == 0 => all,
+                    (Opcode::LLVMGetElementPtr, Lanes::Strided(all, 0)) => all,
+                    (_, lanes) => self.vector(lanes),
+                });
+        let result = self.apply(instruction, &operands.collect::<Vec<_>>());
+        match result.ty().lanes() {
+            Some(_) => result,
+            None => self.builder.splat(result, self.lanes),
+        }
+    }
+
+    /// Does what `instruction` does, to scalars or to vectors, without the flags that could make poison.
+    pub(super) fn apply(
+        &self,
+        instruction: Instruction<'ctx>,
+        operands: &[Value<'ctx>],
+    ) -> Value<'ctx> {
+        use Opcode::*;
+        let builder = &self.builder;
+        let result = match (instruction.opcode(), operands) {
+            (LLVMGetElementPtr, _) => return self.apply_offsets(instruction, operands),
+            (LLVMCall, _) => return self.copy_with(instruction, operands).value(),
+            (LLVMFreeze, &[value]) => builder.freeze(value).value(),
+            (LLVMFNeg, &[value]) => builder.negate_float(value),
+            (LLVMSelect, &[test, yes, no]) => builder.select(test, yes, no),
+            (LLVMICmp, &[left, right]) => builder.compare(instruction.predicate(), left, right),
+            (LLVMFCmp, &[left, right]) => builder.compare_floats(instruction, left, right),
+            // The operands of a lane outside the mask may share bits, and the stride must hold there too.
+            (LLVMOr, &[left, right]) if instruction.is_disjoint_or() => {
+                builder.binary(LLVMAdd, left, right)
+            }
+            (opcode, &[left, right]) => builder.binary(opcode, left, right),
+            (opcode, &[value]) => {
+                let ty = instruction.ty();
+                builder.convert(
+                    opcode,
+                    value,
+                    value.ty().lanes().map_or(ty, |it| ty.vector(it)),
+                )
+            }
+            (opcode, _) => unreachable!("{opcode:?} is no arithmetic"),
+        };
+        if let Some(result) = result.as_instruction().filter(|it| !operands.contains(it)) {
+            result.copy_fast_math(instruction);
+        }
+        result
+    }
+
+    fn apply_offsets(
+        &self,
+        instruction: Instruction<'ctx>,
+        operands: &[Value<'ctx>],
+    ) -> Value<'ctx> {
+        let offsets = instruction.offsets();
+        let start = self.builder.offset(operands[0], offsets.constant);
+        offsets
+            .scaled
+            .into_iter()
+            .fold(start, |pointer, (index, size)| {
+                let place = instruction.operands().position(|it| it == index);
+                self.builder
+                    .element(pointer, operands[place.expect("it is an operand")], size)
+            })
+    }
+
+    /// Logic stays on bits once an operand has that form.
+    fn combine_bits(&self, instruction: Instruction<'ctx>) -> Option<Value<'ctx>> {
+        let operands: Vec<_> = instruction.operands().map(|it| self.get(it)).collect();
+        operands.iter().find(|it| matches!(it, Lanes::Bits(_)))?;
+        let bits: Vec<_> = operands.into_iter().map(|it| self.bits(it)).collect();
+        Some(match bits[..] {
+            [test, yes, no] => self.choose_bits(test, yes, no),
+            [left, right] => self.builder.binary(instruction.opcode(), left, right),
+            _ => bits[0],
+        })
+    }
+
+    fn call_on_vectors(&self, call: Call<'ctx>) -> Option<Value<'ctx>> {
+        let name = call.callee().name();
+        let name = name.strip_prefix("llvm.")?;
+        let find = |names: &'static str| {
+            (names.split(' ')).find(|it| {
+                name.strip_prefix(it)
+                    .is_some_and(|rest| rest.starts_with('.'))
+            })
+        };
+        let wide = |value: Value<'ctx>| value.ty().vector(self.lanes);
+        let (name, types, flags) = if let Some(name) = find(SIMPLE) {
+            (name, vec![wide(call.value())], 0)
+        } else if let Some(name) = find(FLAGGED) {
+            (name, vec![wide(call.value())], 1)
+        } else if let Some(name) = find(CONVERTING) {
+            (name, vec![wide(call.value()), wide(call.operand(0))], 0)
+        } else {
+            (find("is.fpclass")?, vec![wide(call.operand(0))], 1)
+        };
+        let mut arguments = call.arguments();
+        let count = arguments.len() - flags;
+        (arguments[..count].iter_mut()).for_each(|it| *it = self.vector(self.get(*it)));
+        let result = self
+            .builder
+            .intrinsic(&format!("llvm.{name}"), &types, &arguments);
+        result.copy_fast_math(*call);
+        Some(result.value())
+    }
+}

@@ -1,0 +1,145 @@
+//! Runs an instruction for each lane in turn: an atomic, a call, a division, or a scattered access.
+
+use unisycl_llvm::{Instruction, Opcode, Type, Value};
+
+use super::Vectorizer;
+use super::lanes::Lanes;
+
+/// Where a loop gets one lane of a value.
+enum Source<'ctx> {
+    Register(Lanes<'ctx>),
+    Spilled(Value<'ctx>, Type<'ctx>),
+    /// An address costs a scalar access nothing to compute, and its index is a smaller vector.
+    Computed(Instruction<'ctx>, Vec<Source<'ctx>>),
+}
+
+impl<'ctx> Vectorizer<'_, 'ctx> {
+    pub(super) fn emit_for_each_lane(&mut self, instruction: Instruction<'ctx>) {
+        for (result, vector) in self.each_lane(instruction) {
+            self.define(result, Lanes::Vector(vector));
+        }
+    }
+
+    /// Emits a loop over the lanes of the mask, lowest first. It returns the instruction's vector, or those
+    /// of the instructions that read its fields.
+    pub(super) fn each_lane(
+        &mut self,
+        instruction: Instruction<'ctx>,
+    ) -> Vec<(Instruction<'ctx>, Value<'ctx>)> {
+        let results: Vec<_> = match instruction.users() {
+            users if instruction.ty().fields().is_some() => users
+                .into_iter()
+                .filter_map(Value::as_instruction)
+                .collect(),
+            _ if instruction.ty().is_void() => Vec::new(),
+            _ => vec![instruction],
+        };
+        let mut spills = 0;
+        let operands: Vec<_> = instruction
+            .operands()
+            .map(|it| self.source(it, &mut spills))
+            .collect();
+        let slots: Vec<_> = (results.iter().zip(spills..))
+            .map(|(result, index)| self.spill_slot(result.ty(), index))
+            .collect();
+
+        let (builder, word) = (&self.builder, self.mask.ty().integer(64));
+        let (before, round, after) = (
+            builder.block(),
+            self.function.append_block(),
+            self.function.append_block(),
+        );
+        let mask = builder.cast(self.mask, word);
+        builder.jump(round);
+        builder.move_to(round);
+        let left = builder.phi(word, &[(mask, before)]);
+        let lane = self.lowest(left.value());
+        let copy = self
+            .copy_with(instruction, &self.scalars(&operands, lane))
+            .value();
+        for (&result, &slot) in results.iter().zip(&slots) {
+            let own = if result == instruction {
+                copy
+            } else {
+                builder.field(copy, result.field_index())
+            };
+            builder.store(
+                self.resize(own, storable(own.ty())),
+                self.place(slot, own.ty(), lane),
+            );
+        }
+        let below = builder.binary(Opcode::LLVMSub, left.value(), word.constant(1));
+        let rest = self.both(left.value(), below);
+        left.add_edge(rest, round);
+        builder.branch(self.any(rest), round, after);
+
+        builder.move_to(after);
+        let vectors = results.into_iter().zip(slots).map(|(result, slot)| {
+            let vector = builder.load(storable(result.ty()).vector(self.lanes), slot);
+            (result, self.resize(vector, result.ty().vector(self.lanes)))
+        });
+        vectors.collect()
+    }
+
+    /// Prepares for a loop to get the lanes of a value. Taking them from a register would store the whole
+    /// vector in every round.
+    fn source(&mut self, value: Value<'ctx>, spills: &mut usize) -> Source<'ctx> {
+        let lanes = self.get(value);
+        let Lanes::Vector(vector) = lanes else {
+            return Source::Register(lanes);
+        };
+        let is_addressing = |it: &Instruction<'ctx>| {
+            matches!(it.opcode(), Opcode::LLVMGetElementPtr | Opcode::LLVMZExt)
+                && self.current.contains_key(it)
+        };
+        if let Some(step) = value.as_instruction().filter(is_addressing) {
+            return Source::Computed(
+                step,
+                step.operands().map(|it| self.source(it, spills)).collect(),
+            );
+        }
+        let slot = self.spill_slot(value.ty(), *spills);
+        *spills += 1;
+        self.builder.store(
+            self.resize(vector, storable(value.ty()).vector(self.lanes)),
+            slot,
+        );
+        Source::Spilled(slot, value.ty())
+    }
+
+    fn scalars(&self, sources: &[Source<'ctx>], lane: Value<'ctx>) -> Vec<Value<'ctx>> {
+        let scalar = |source: &Source<'ctx>| match *source {
+            Source::Register(lanes) => self.lane(lanes, lane),
+            Source::Spilled(slot, ty) => self.resize(
+                self.builder.load(storable(ty), self.place(slot, ty, lane)),
+                ty,
+            ),
+            Source::Computed(step, ref operands) => self.apply(step, &self.scalars(operands, lane)),
+        };
+        sources.iter().map(scalar).collect()
+    }
+
+    fn place(&self, slot: Value<'ctx>, ty: Type<'ctx>, lane: Value<'ctx>) -> Value<'ctx> {
+        self.builder
+            .element(slot, lane, self.function.size_of(storable(ty)))
+    }
+
+    /// No two loops overlap, so they share their slots.
+    fn spill_slot(&mut self, ty: Type<'ctx>, index: usize) -> Value<'ctx> {
+        let ty = storable(ty).vector(self.lanes);
+        *(self.spills.entry((ty, index))).or_insert_with(|| self.prologue.variable(ty))
+    }
+
+    fn resize(&self, value: Value<'ctx>, to: Type<'ctx>) -> Value<'ctx> {
+        match value.ty().scalar().int_bits().cmp(&to.scalar().int_bits()) {
+            std::cmp::Ordering::Less => self.builder.convert(Opcode::LLVMZExt, value, to),
+            std::cmp::Ordering::Equal => value,
+            std::cmp::Ordering::Greater => self.builder.convert(Opcode::LLVMTrunc, value, to),
+        }
+    }
+}
+
+/// A type at least as wide, whose vectors lie in memory as its arrays do.
+fn storable(ty: Type<'_>) -> Type<'_> {
+    (ty.int_bits()).map_or(ty, |bits| ty.integer(bits.max(8).next_power_of_two()))
+}

@@ -1,0 +1,154 @@
+//! Guesses strides that hold unless something wraps or clamps between the first lane and the last.
+//!
+//! `i as u32 as usize`, `i % 256` and `i.min(n)` have no exact stride, yet nearly every vector of them is
+//! consecutive. A few scalar instructions tell whether this one is.
+
+use unisycl_llvm::{Instruction, Opcode, Predicate, Value};
+
+use super::Vectorizer;
+use super::lanes::Lanes;
+use super::strides::linear_stride;
+
+/// How far to look through operands.
+const MAX_DEPTH: u32 = 6;
+
+/// A value that has a stride if `holds` is true at run time.
+#[derive(Clone, Copy)]
+pub(super) struct Linear<'ctx> {
+    pub(super) first: Value<'ctx>,
+    pub(super) stride: i64,
+    pub(super) holds: Value<'ctx>,
+}
+
+/// Whether the order of integers is that of signed or of unsigned ones.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Sign {
+    Signed,
+    Unsigned,
+}
+
+impl<'ctx> Vectorizer<'_, 'ctx> {
+    /// The stride that a value has, or is likely to have.
+    pub(super) fn likely_stride(&self, value: Value<'ctx>) -> Option<i64> {
+        self.guess(value, MAX_DEPTH)
+    }
+
+    /// Emits the first lane of a value with a [likely stride](Self::likely_stride), and the test of that.
+    pub(super) fn linear(&self, value: Value<'ctx>) -> Linear<'ctx> {
+        let stride = self.likely_stride(value).expect("the caller has asked");
+        let mut holds = value.ty().integer(1).all_ones();
+        let (None, Some(instruction)) = (self.strides.get(value), value.as_instruction()) else {
+            let first = self.first_lane(value);
+            return Linear {
+                first,
+                stride,
+                holds,
+            };
+        };
+        let operands: Vec<_> = instruction.operands().map(|it| self.linear(it)).collect();
+        holds = operands
+            .iter()
+            .fold(holds, |all, it| self.both(all, it.holds));
+        let mut scalars: Vec<_> = operands.iter().map(|it| it.first).collect();
+        let first = self.apply(instruction, &scalars);
+
+        // No such step is larger than the stride, so if they add up to as much, each is the stride.
+        if let Some(order) = bend(instruction) {
+            let builder = &self.builder;
+            scalars[0] = self.last_lane(operands[0]);
+            let last = self.apply(instruction, &scalars);
+            let expected = self.last_lane(Linear {
+                first,
+                stride,
+                holds,
+            });
+            holds = self.both(holds, builder.compare(Predicate::LLVMIntEQ, last, expected));
+            if let Some(sign) = order {
+                holds = self.both(holds, self.stays_in_range(operands[0], sign));
+            }
+        }
+        Linear {
+            first,
+            stride,
+            holds,
+        }
+    }
+
+    pub(super) fn last_lane(&self, linear: Linear<'ctx>) -> Value<'ctx> {
+        let last = linear
+            .first
+            .ty()
+            .integer(64)
+            .constant((self.lanes - 1).into());
+        self.lane(Lanes::Strided(linear.first, linear.stride), last)
+    }
+
+    /// Whether the lanes do not wrap around. The stride must be [short](Self::is_short).
+    pub(super) fn stays_in_range(&self, linear: Linear<'ctx>, sign: Sign) -> Value<'ctx> {
+        use Predicate::*;
+        let by = match (sign, linear.stride.signum()) {
+            (_, 0) => return linear.holds.ty().all_ones(),
+            (Sign::Signed, 1) => LLVMIntSLT,
+            (Sign::Signed, _) => LLVMIntSGT,
+            (Sign::Unsigned, 1) => LLVMIntULT,
+            (Sign::Unsigned, _) => LLVMIntUGT,
+        };
+        self.builder
+            .compare(by, linear.first, self.last_lane(linear))
+    }
+
+    /// Whether all the lanes together span less than half of the integers of this many bits.
+    pub(super) fn is_short(&self, stride: i64, bits: u32) -> bool {
+        (1..=64).contains(&bits)
+            && u128::from(stride.unsigned_abs()) * u128::from(self.lanes) < 1 << (bits - 1)
+    }
+
+    fn guess(&self, value: Value<'ctx>, depth: u32) -> Option<i64> {
+        if let Some(stride) = self.strides.get(value) {
+            return Some(stride);
+        }
+        let (instruction, depth) = (value.as_instruction()?, depth.checked_sub(1)?);
+        if matches!(value.ty().int_bits(), Some(1 | 65..)) {
+            return None;
+        }
+        if bend(instruction).is_none() {
+            return linear_stride(instruction, |it| self.guess(it, depth));
+        }
+        let (source, mut others) = (instruction.operand(0), instruction.operands().skip(1));
+        let stride = self.guess(source, depth)?;
+        if !self.is_short(stride, source.ty().int_bits()?)
+            || !others.all(|it| self.uniformity.is_uniform(it))
+        {
+            return None;
+        }
+        let constant = || instruction.operand(1).as_integer();
+        match instruction.opcode() {
+            Opcode::LLVMAnd => self
+                .is_short(stride, constant()?.trailing_ones() + 2)
+                .then_some(stride),
+            Opcode::LLVMLShr | Opcode::LLVMAShr => match u32::try_from(constant()?).ok()? {
+                shift @ ..63 if stride.trailing_zeros() >= shift => Some(stride >> shift),
+                shift @ ..63 if self.is_short(stride, shift + 2) => Some(0),
+                _ => None,
+            },
+            _ => Some(stride),
+        }
+    }
+}
+
+/// `Some` for an instruction that is linear in its first operand but for a few points. It holds the
+/// order in which that operand must not wrap, if comparing the two ends would not show it.
+fn bend(instruction: Instruction<'_>) -> Option<Option<Sign>> {
+    let is_low_mask = |mask: u64| mask.wrapping_add(1).is_power_of_two();
+    Some(match instruction.opcode() {
+        Opcode::LLVMZExt | Opcode::LLVMSExt => None,
+        Opcode::LLVMAnd if is_low_mask(instruction.operand(1).as_integer()?) => None,
+        Opcode::LLVMLShr => Some(Sign::Unsigned),
+        Opcode::LLVMAShr => Some(Sign::Signed),
+        _ => match instruction.as_call()?.callee().name().rsplit_once('.')?.0 {
+            "llvm.umin" | "llvm.umax" | "llvm.usub.sat" => Some(Sign::Unsigned),
+            "llvm.smin" | "llvm.smax" => Some(Sign::Signed),
+            _ => return None,
+        },
+    })
+}

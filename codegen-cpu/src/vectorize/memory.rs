@@ -1,0 +1,194 @@
+//! Plain loads and stores. Each lane's access happens once, whichever way is taken.
+//!
+//! | The addresses | Every lane is in the block | Some are not |
+//! | --- | --- | --- |
+//! | consecutive | one access | one masked access |
+//! | strided | one for each lane, unrolled | a loop over the lanes |
+//! | any others | a gather, or a loop that stores | the same |
+
+use unisycl_llvm::{Instruction, Opcode, Predicate, Type, Value};
+
+use super::Vectorizer;
+use super::lanes::Lanes;
+use crate::CACHE_LINE;
+use crate::streaming::{MIN_STREAMED_BYTES, Output};
+
+impl<'ctx> Vectorizer<'_, 'ctx> {
+    pub(super) fn load(&mut self, load: Instruction<'ctx>) -> Lanes<'ctx> {
+        let (pointer, align) = (load.operand(0), load.alignment());
+        let (ty, size) = (load.ty().vector(self.lanes), self.element_size(load.ty()));
+        let in_a_loop = |this: &mut Self| this.each_lane(load).pop().map(|it| it.1);
+        let masked = |this: &mut Self, name, from: Value<'ctx>| {
+            let arguments = [from, this.vector(Lanes::Bits(this.mask)), ty.zero()];
+            Some(
+                this.builder
+                    .intrinsic(name, &[ty, from.ty()], &arguments)
+                    .value(),
+            )
+        };
+
+        let loaded = match size.zip(self.likely_stride(pointer)) {
+            None if has_masked_form(size) => {
+                masked(self, "llvm.masked.gather", self.vector(self.get(pointer)))
+            }
+            None => in_a_loop(self),
+            Some((size, stride)) => {
+                let linear = self.linear(pointer);
+                let whole = |this: &mut Self| {
+                    let builder = &this.builder;
+                    let one = |from| builder.load_aligned(load.ty(), from, align);
+                    Some(match stride {
+                        0 => builder.splat(one(linear.first), this.lanes),
+                        _ if stride == size => builder.load_aligned(ty, linear.first, align),
+                        _ => (0..this.lanes).fold(ty.poison(), |vector, lane| {
+                            builder.with_lane(
+                                vector,
+                                lane,
+                                one(this.nth(linear.first, stride, lane)),
+                            )
+                        }),
+                    })
+                };
+                if stride == 0 {
+                    self.either(linear.holds, whole, in_a_loop)
+                } else if stride == size && has_masked_form(Some(size)) {
+                    let part = |this: &mut Self| masked(this, "llvm.masked.load", linear.first);
+                    self.either(
+                        linear.holds,
+                        |this| this.either(this.is_full(), whole, part),
+                        in_a_loop,
+                    )
+                } else {
+                    self.either(self.both(linear.holds, self.is_full()), whole, in_a_loop)
+                }
+            }
+        };
+        Lanes::Vector(loaded.expect("every way gives a vector"))
+    }
+
+    pub(super) fn store(&mut self, store: Instruction<'ctx>) {
+        let (value, pointer, align) = (store.operand(0), store.operand(1), store.alignment());
+        let in_a_loop = |this: &mut Self| this.each_lane(store).pop().map(|it| it.1);
+        let Some((size, stride)) = self
+            .element_size(value.ty())
+            .zip(self.likely_stride(pointer))
+        else {
+            in_a_loop(self);
+            return;
+        };
+        let (linear, lanes) = (self.linear(pointer), self.get(value));
+        let whole = |this: &mut Self| {
+            if stride == size {
+                this.store_whole(store, this.vector(lanes), linear.first);
+                return None;
+            }
+            for lane in 0..this.lanes {
+                let own = this.lane(lanes, value.ty().integer(64).constant(lane.into()));
+                this.builder
+                    .store_aligned(own, this.nth(linear.first, stride, lane), align);
+            }
+            None
+        };
+        let part = |this: &mut Self| {
+            let arguments = [
+                this.vector(lanes),
+                linear.first,
+                this.vector(Lanes::Bits(this.mask)),
+            ];
+            this.builder.intrinsic(
+                "llvm.masked.store",
+                &[arguments[0].ty(), pointer.ty()],
+                &arguments,
+            );
+            None
+        };
+        // The items race, so any of them may win.
+        let one = |this: &mut Self| {
+            this.builder.store_aligned(
+                this.lane(lanes, this.lowest(this.mask)),
+                linear.first,
+                align,
+            );
+            None
+        };
+
+        if stride == 0 {
+            self.either(linear.holds, one, in_a_loop);
+        } else if stride == size && has_masked_form(Some(size)) {
+            self.either(
+                linear.holds,
+                |this| this.either(this.is_full(), whole, part),
+                in_a_loop,
+            );
+        } else {
+            self.either(self.both(linear.holds, self.is_full()), whole, in_a_loop);
+        }
+    }
+
+    /// Stores a full vector, past the cache if it is whole lines of a large output.
+    fn store_whole(&mut self, store: Instruction<'ctx>, vector: Value<'ctx>, to: Value<'ctx>) {
+        let builder = &self.builder;
+        let word = to.ty().integer(64);
+        let mut streams = word.integer(1).zero();
+        if let Some(output) = self.output_of(store) {
+            let len = self
+                .function
+                .parameters()
+                .nth(output.parameter + 1)
+                .expect("a start has a length");
+            let least = word.constant(MIN_STREAMED_BYTES / output.element_size);
+            let offset = self.both(builder.cast(to, word), word.constant(CACHE_LINE - 1));
+            let is_aligned = builder.compare(Predicate::LLVMIntEQ, offset, word.zero());
+            streams = self.both(
+                builder.compare(Predicate::LLVMIntUGE, len, least),
+                is_aligned,
+            );
+        }
+        let cached = |this: &mut Self| {
+            this.builder.store_aligned(vector, to, store.alignment());
+            None
+        };
+        let streamed = |this: &mut Self| {
+            this.builder.store_past_cache(vector, to, CACHE_LINE);
+            None
+        };
+        self.either(self.builder.not(streams), cached, streamed);
+    }
+
+    fn output_of(&self, store: Instruction<'ctx>) -> Option<Output> {
+        let size = self.function.size_of(store.operand(0).ty());
+        let mut start = store.operand(1);
+        while start
+            .as_instruction()
+            .is_some_and(|it| it.opcode() == Opcode::LLVMGetElementPtr)
+        {
+            start = start.operand(0);
+        }
+        let parameter = store.function().parameters().position(|it| it == start)?;
+        let output = self
+            .outputs
+            .iter()
+            .find(|it| it.parameter == parameter && it.element_size == size);
+        output
+            .copied()
+            .filter(|_| (size * u64::from(self.lanes)).is_multiple_of(CACHE_LINE))
+    }
+
+    /// The size of a type whose vectors lie in memory as its arrays do.
+    fn element_size(&self, ty: Type<'ctx>) -> Option<i64> {
+        let is_whole = ty
+            .int_bits()
+            .is_none_or(|bits| bits >= 8 && bits.is_power_of_two());
+        is_whole.then(|| self.function.size_of(ty) as i64)
+    }
+
+    fn nth(&self, first: Value<'ctx>, stride: i64, lane: u32) -> Value<'ctx> {
+        self.builder
+            .offset(first, stride.wrapping_mul(lane.into()) as u64)
+    }
+}
+
+/// AVX2 has no masked accesses to smaller elements.
+fn has_masked_form(size: Option<i64>) -> bool {
+    matches!(size, Some(4 | 8))
+}

@@ -1,0 +1,289 @@
+//! Rewrites a region to run several neighbouring items at once, one in each lane of a vector.
+//!
+//! A value is computed once if it is *uniform*, and only for the first lane if it is *strided*, as
+//! indices and addresses mostly are. Any other becomes a vector. A *mask*, with a bit for each lane,
+//! says which items are in the current block. Two rules keep the result right:
+//!
+//! - A block runs only if its mask is not zero, so its uniform instructions need no guard.
+//! - A lane outside the mask may hold anything, even poison, so it reaches neither memory nor a branch.
+
+mod arithmetic;
+mod compare;
+mod control;
+mod each_lane;
+mod lanes;
+mod linear;
+mod memory;
+mod obstacle;
+mod prepare;
+mod strides;
+
+use std::collections::HashMap;
+
+use unisycl_llvm::flow::Uniformity;
+use unisycl_llvm::{Block, Builder, Function, Instruction, Opcode, Type, Value};
+
+use self::lanes::Lanes;
+pub(crate) use self::obstacle::Obstacle;
+use self::strides::Strides;
+use crate::barriers::Regions;
+use crate::faults;
+use crate::item::{Item, Parameter};
+use crate::streaming::Output;
+
+/// Compiling vector code takes LLVM several times as long, so a larger kernel stays scalar.
+pub(crate) const MAX_INSTRUCTIONS: usize = 4000;
+
+/// Sixteen `f32`s fill one register of AVX-512. In AVX2 they fill two, whose work overlaps.
+const WIDE: u32 = 16;
+const NARROW: u32 = 8;
+
+/// A larger kernel would keep its wide values on the stack.
+const MAX_WIDE_INSTRUCTIONS: usize = 800;
+
+/// What could be seen of a kernel only before it was cut into regions.
+pub(crate) struct Facts {
+    /// Whether all that can panic was inlined.
+    pub(crate) flattened: Result<(), Obstacle>,
+    /// See [`faults::can_tear`].
+    pub(crate) can_tear: bool,
+    pub(crate) outputs: Vec<Output>,
+}
+
+/// What became of a kernel's regions.
+pub(crate) struct Vectorized {
+    /// For each region, the lanes of its [vector form](vector_name), or 1 if it has none.
+    pub(crate) lanes: Vec<u32>,
+    /// What kept the first such region scalar.
+    pub(crate) obstacle: Option<Obstacle>,
+}
+
+/// The name of the function that takes a region's parameters for the first lane, and then a mask.
+pub(crate) fn vector_name(region: Function<'_>) -> String {
+    format!("{}.vector", region.name())
+}
+
+/// Adds the vector form of each region that can have one.
+pub(crate) fn vectorize_regions<'ctx>(
+    item: &Item<'ctx>,
+    regions: &Regions<'ctx>,
+    facts: &Facts,
+) -> Vectorized {
+    let size: usize = regions
+        .functions
+        .iter()
+        .map(|it| it.instructions().len())
+        .sum();
+    let row = item.shape[0].filter(|_| item.has_groups());
+    let is_short = row.is_some_and(|len| len <= NARROW.into());
+    let lanes = if size > MAX_WIDE_INSTRUCTIONS || is_short {
+        NARROW
+    } else {
+        WIDE
+    };
+    let is_full = row.is_some_and(|len| len.is_multiple_of(lanes.into()));
+
+    let mut vectorized = Vectorized {
+        lanes: Vec::new(),
+        obstacle: None,
+    };
+    for &region in &regions.functions {
+        let result = facts.flattened.and_then(|()| {
+            if row == Some(1) {
+                return Err(Obstacle::NarrowGroups);
+            }
+            if facts.can_tear {
+                faults::return_from_panics(region);
+            }
+            vectorize(region, lanes, is_full, &facts.outputs)
+        });
+        vectorized.lanes.push(result.map_or(1, |()| lanes));
+        vectorized.obstacle = vectorized.obstacle.or(result.err());
+    }
+    vectorized
+}
+
+/// If `is_full`, every lane has an item, and the mask parameter is unused.
+fn vectorize(
+    region: Function<'_>,
+    lanes: u32,
+    is_full: bool,
+    outputs: &[Output],
+) -> Result<(), Obstacle> {
+    prepare::prepare(region);
+    let index = Parameter::Index.of(region);
+    let uniformity = Uniformity::of(region, |value| value == index || runs_in_each_lane(value));
+    let uniformity = uniformity.ok_or(Obstacle::TangledLoop)?;
+    obstacle::check(region, &uniformity)?;
+
+    let bits = region.ty().integer(lanes);
+    let function = region.new_like(&vector_name(region), &[bits]);
+    let given_mask = function.parameters().last().expect("it was added");
+    let entry_mask = if is_full { bits.all_ones() } else { given_mask };
+    let builder = Builder::at_end(function.append_block());
+    let start = function.append_block();
+    builder.jump(start);
+    let mut vectorizer = Vectorizer {
+        strides: Strides::of(index, &uniformity),
+        uniformity: &uniformity,
+        parameters: region.parameters().zip(function.parameters()).collect(),
+        prologue: Builder::before(builder.block().terminator()),
+        builder: Builder::at_end(start),
+        outputs,
+        function,
+        lanes,
+        entry_mask,
+        mask: entry_mask,
+        position: 0,
+        starts: Vec::new(),
+        current: HashMap::new(),
+        variables: HashMap::new(),
+        spills: HashMap::new(),
+    };
+    vectorizer.emit_steps();
+    function.run_passes(
+        c"mem2reg,early-cse,sccp,simplifycfg,instcombine<no-verify-fixpoint>,jump-threading,adce,simplifycfg",
+    );
+    Ok(())
+}
+
+/// Whether each item needs its own run of an instruction, even if they agree on its operands.
+fn runs_in_each_lane(value: Value<'_>) -> bool {
+    let Some(instruction) = value.as_instruction() else {
+        return false;
+    };
+    match instruction.as_call() {
+        Some(call) => !call.callee().as_function().is_some_and(Function::is_pure),
+        None if instruction.accessed_pointer().is_some() => !instruction.is_plain_access(),
+        None => instruction.opcode() == Opcode::LLVMAlloca,
+    }
+}
+
+/// The state of the rewriting. Each file of this module adds the methods for one kind of code.
+struct Vectorizer<'a, 'ctx> {
+    uniformity: &'a Uniformity<'ctx>,
+    strides: Strides<'a, 'ctx>,
+    parameters: HashMap<Value<'ctx>, Value<'ctx>>,
+    outputs: &'a [Output],
+    function: Function<'ctx>,
+    /// Inserts into the entry block, where the stack slots are.
+    prologue: Builder<'ctx>,
+    builder: Builder<'ctx>,
+    lanes: u32,
+    entry_mask: Value<'ctx>,
+    mask: Value<'ctx>,
+    /// The step that is being rewritten.
+    position: usize,
+    /// For each step, the block where its code starts.
+    starts: Vec<Block<'ctx>>,
+    /// The values of the current block.
+    current: HashMap<Value<'ctx>, Lanes<'ctx>>,
+    /// The stack slots through which values reach other blocks, until `mem2reg` removes them.
+    variables: HashMap<Value<'ctx>, Value<'ctx>>,
+    /// The stack slots through which a loop reaches single lanes, by type and by purpose.
+    spills: HashMap<(Type<'ctx>, usize), Value<'ctx>>,
+}
+
+impl<'ctx> Vectorizer<'_, 'ctx> {
+    /// Rewrites an instruction that is neither a `phi` nor a terminator.
+    fn emit(&mut self, instruction: Instruction<'ctx>) {
+        let value = instruction.value();
+        let result = if self.uniformity.is_uniform(value) {
+            let operands: Vec<_> = instruction
+                .operands()
+                .map(|it| self.first_lane(it))
+                .collect();
+            Some(Lanes::Strided(
+                self.copy_with(instruction, &operands).value(),
+                0,
+            ))
+        } else if let Some(size) = instruction.allocated_bytes() {
+            let (align, stride) = (instruction.alignment(), self.strides.get(value));
+            let stride = stride.expect("the copies lie side by side");
+            let total = size.max(stride as u64 * u64::from(self.lanes));
+            Some(Lanes::Strided(self.prologue.allocate(total, align), stride))
+        } else if let Some(stride) = self.strides.get(value) {
+            let operands: Vec<_> = instruction
+                .operands()
+                .map(|it| self.first_lane(it))
+                .collect();
+            Some(Lanes::Strided(self.apply(instruction, &operands), stride))
+        } else {
+            match instruction.opcode() {
+                Opcode::LLVMLoad if instruction.is_plain_access() => Some(self.load(instruction)),
+                Opcode::LLVMStore if instruction.is_plain_access() => {
+                    return self.store(instruction);
+                }
+                // It was defined with its struct.
+                Opcode::LLVMExtractValue => return,
+                _ => self.compute(instruction),
+            }
+        };
+        match result {
+            Some(lanes) => self.define(instruction, lanes),
+            None => self.emit_for_each_lane(instruction),
+        }
+    }
+
+    fn copy_with(
+        &self,
+        instruction: Instruction<'ctx>,
+        operands: &[Value<'ctx>],
+    ) -> Instruction<'ctx> {
+        let copy = self.builder.copy(instruction);
+        for (index, &operand) in operands.iter().enumerate() {
+            copy.set_operand(index, operand);
+        }
+        copy
+    }
+
+    /// Emits code that runs `usual` if the scalar `test` holds, and `rare` if not.
+    fn either(
+        &mut self,
+        test: Value<'ctx>,
+        usual: impl FnOnce(&mut Self) -> Option<Value<'ctx>>,
+        rare: impl FnOnce(&mut Self) -> Option<Value<'ctx>>,
+    ) -> Option<Value<'ctx>> {
+        match test.as_integer() {
+            Some(0) => return rare(self),
+            Some(_) => return usual(self),
+            None => {}
+        }
+        let [yes, no, join] = [(); 3].map(|()| self.function.append_block());
+        // The test may come from a value that is poison, and that the item never branches on.
+        let test = self.builder.freeze(test).value();
+        self.builder.branch(test, yes, no).set_weights([100, 1]);
+        self.builder.move_to(yes);
+        let first = usual(self).map(|it| (it, self.builder.block()));
+        self.builder.jump(join);
+        self.builder.move_to(no);
+        let second = rare(self).map(|it| (it, self.builder.block()));
+        self.builder.jump(join);
+        self.builder.move_to(join);
+        let (first, second) = first.zip(second)?;
+        Some(self.builder.phi(first.0.ty(), &[first, second]).value())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use unisycl_llvm::{ModuleExt, testing::check_pass};
+
+    fn check(file: &str, is_full: bool) {
+        check_pass(file, |_, module| {
+            let region = module.definitions()[0];
+            super::vectorize(region, 8, is_full, &[]).unwrap();
+            region.erase();
+        });
+    }
+
+    #[test]
+    fn a_bounds_check_is_scalar_and_the_access_one_vector() {
+        check("tests/ir/consecutive.ll", true);
+    }
+
+    #[test]
+    fn lanes_leave_a_loop_with_their_own_values() {
+        check("tests/ir/divergent_loop.ll", true);
+    }
+}

@@ -1,0 +1,47 @@
+//! Chooses the instruction set, whatever the program itself was compiled for.
+
+use std::env;
+
+use unisycl_abi::native::InstructionSet::{self, Avx2, Avx512, Baseline};
+
+use crate::error::{Error, Result};
+
+/// The newest set to use.
+const LIMIT: &str = "UNISYCL_CPU_ISA";
+
+/// The newest set that the processor has and that the user allows.
+pub(super) fn choose() -> Result<InstructionSet> {
+    let Some(limit) = env::var_os(LIMIT).filter(|it| !it.is_empty()) else {
+        return Ok(detect());
+    };
+    let mut all = [Baseline, Avx2, Avx512].into_iter();
+    match all.find(|&set| limit.eq_ignore_ascii_case(name(set))) {
+        Some(limit) => Ok(limit.min(detect())),
+        None => Err(Error::BadSetting {
+            variable: LIMIT,
+            value: limit.to_string_lossy().into_owned(),
+            expected: "`sse2`, `avx2` or `avx512`",
+        }),
+    }
+}
+
+pub(super) fn name(set: InstructionSet) -> &'static str {
+    match set {
+        Baseline => "SSE2",
+        Avx2 => "AVX2",
+        Avx512 => "AVX512",
+    }
+}
+
+fn detect() -> InstructionSet {
+    macro_rules! has {
+        ($($feature:tt)*) => { $(is_x86_feature_detected!($feature))&&* };
+    }
+    if !has!("avx2" "bmi1" "bmi2" "f16c" "fma" "lzcnt" "movbe" "popcnt" "cmpxchg16b") {
+        Baseline
+    } else if !has!("avx512f" "avx512bw" "avx512cd" "avx512dq" "avx512vl") {
+        Avx2
+    } else {
+        Avx512
+    }
+}

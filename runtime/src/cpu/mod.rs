@@ -1,0 +1,89 @@
+//! The `cpu` device: kernels as the CPU back end compiled them, on the `host` device's threads.
+//!
+//! Its memory and its streams are those of `host`. Only the way to run a job is its own.
+
+mod code;
+mod instruction_set;
+mod job;
+mod print;
+
+use std::collections::BTreeMap;
+use std::sync::{LazyLock, RwLock};
+use std::{env, ptr};
+
+use unisycl_abi::image::Kernel;
+use unisycl_abi::native::{Code, InstructionSet, Run};
+
+use crate::error::{Error, Result};
+use crate::host::Pool;
+use crate::sync::{read, write};
+
+/// If this is set, each kernel's first launch says how it runs.
+const REPORT: &str = "UNISYCL_CPU_REPORT";
+
+pub(crate) struct Cpu {
+    pub(crate) name: String,
+    pub(crate) pool: &'static Pool,
+    instruction_set: InstructionSet,
+    /// By the kernel's address. Code is never unloaded.
+    loaded: RwLock<BTreeMap<usize, Run>>,
+}
+
+impl Cpu {
+    pub(crate) fn get() -> Result<&'static Self> {
+        static CPU: LazyLock<Result<Cpu>> = LazyLock::new(Cpu::start);
+        CPU.as_ref().map_err(Error::clone)
+    }
+
+    fn start() -> Result<Self> {
+        let (pool, instruction_set) = (Pool::get()?, instruction_set::choose()?);
+        let set = instruction_set::name(instruction_set);
+        Ok(Self {
+            name: format!("cpu ({}, {set})", pool.describe_threads()),
+            pool,
+            instruction_set,
+            loaded: RwLock::default(),
+        })
+    }
+
+    /// The kernel's best code for this processor.
+    pub(crate) fn load(&self, kernel: &'static Kernel) -> Result<Run> {
+        let address = ptr::from_ref(kernel).addr();
+        if let Some(&run) = read(&self.loaded).get(&address) {
+            return Ok(run);
+        }
+        let mut loaded = write(&self.loaded);
+        if let Some(&run) = loaded.get(&address) {
+            return Ok(run);
+        }
+        let refused = |reason| Error::CodeNotLoaded {
+            kernel: kernel.name.clone(),
+            reason,
+        };
+        let mut variants = kernel.native.variants.iter();
+        let code = variants.rfind(|it| it.instruction_set <= self.instruction_set);
+        let code = code.ok_or_else(|| refused("it has none for this processor".into()))?;
+        let run = code::load(code).map_err(|error| refused(error.to_string()))?;
+        loaded.insert(address, run);
+        drop(loaded);
+        if env::var_os(REPORT).is_some_and(|it| !it.is_empty()) {
+            report(kernel, code);
+        }
+        Ok(run)
+    }
+}
+
+fn report(kernel: &Kernel, code: &Code) {
+    let (lanes, reason) = (kernel.native.lanes, &kernel.native.scalar_reason);
+    let how = match reason {
+        _ if code.instruction_set == InstructionSet::Baseline => "one item at a time".into(),
+        None => format!("{lanes} items at a time"),
+        Some(reason) if lanes == 1 => format!("one item at a time, because {reason}"),
+        Some(reason) => {
+            format!("{lanes} items at a time, but one between some barriers, because {reason}")
+        }
+    };
+    let (Kernel { name, position, .. }, set) =
+        (kernel, instruction_set::name(code.instruction_set));
+    eprintln!("unisycl: kernel `{name}` at {position} runs on {set}, {how}");
+}
