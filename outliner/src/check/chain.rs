@@ -16,7 +16,7 @@ use crate::path::RustPath;
 /// How many calls are listed from each end of a long chain.
 const CHAIN_END: usize = 5;
 
-/// The functions that one kernel reaches.
+/// The functions that one kernel, or one operator of a reduction, reaches.
 pub(super) struct Reach<'a, 'ctx> {
     pub(super) view: &'a View<'a, 'ctx>,
     pub(super) root: NodeIndex,
@@ -117,7 +117,7 @@ impl<'a, 'ctx> Reach<'a, 'ctx> {
     fn describe(&self, node: NodeIndex) -> String {
         let is_body = (self.caller_of(node)).is_some_and(|(caller, _)| self.runs_body(caller));
         if node == self.root || is_body {
-            return format!("`{}`", self.name);
+            return self.name.to_owned();
         }
         self.view.graph.calls[node].path().describe()
     }

@@ -13,7 +13,8 @@ use crate::path::RustPath;
 /// How many functions of a cycle are named.
 const MAX_CYCLE: usize = 8;
 
-pub(super) fn check_kernel(view: &View<'_, '_>, root: NodeIndex, name: &str) -> Vec<Finding> {
+/// Checks all that `root` reaches. The notes call it `name`.
+pub(super) fn check_code(view: &View<'_, '_>, root: NodeIndex, name: &str) -> Vec<Finding> {
     let reach = Reach::new(view, root, name);
     let mut findings = printed_addresses(&reach);
     findings.extend(recursions(&reach));

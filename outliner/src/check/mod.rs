@@ -4,6 +4,7 @@ mod chain;
 mod code;
 mod data;
 mod indirect;
+mod operators;
 mod recursion;
 mod rule;
 mod trait_object;
@@ -58,11 +59,11 @@ pub(crate) fn check<'ctx>(
     let mut reports = Vec::new();
     for launch in launches {
         let hash = launch.key.token_hash;
-        let mut reached = view.reached_from(graph.node(launch.entry));
-        let root = reached.next();
-        let Some((root, kernel)) =
-            root.and_then(|root| Some((root, kernel_at(graph, root, &launch)?)))
+        let entry = graph.node(launch.entry);
+        let Some((root, kernel)) = (view.first_reached_from(entry).into_iter())
+            .find_map(|root| Some((root, kernel_at(graph, root, &launch)?)))
         else {
+            let mut reached = view.reached_from(entry);
             let wrapped = reached.find_map(|node| graph.calls[node].kernel.as_ref());
             let diagnostic = indirect::explain(units, &launch, wrapped)?;
             reports.push(((hash, None, diagnostic.text.clone()), diagnostic));
@@ -70,9 +71,11 @@ pub(crate) fn check<'ctx>(
         };
         progress(Some(&kernel.attributes));
         let mut findings = data::check_launch(&launch, &kernel);
-        let mut in_code = code::check_kernel(&view, root, &kernel.attributes.name);
+        let name = format!("`{}`", kernel.attributes.name);
+        let mut in_code = code::check_code(&view, root, &name);
         in_code.retain(|call| !findings.iter().any(|data| call.calls(data)));
         findings.extend(in_code);
+        findings.extend(operators::check_operators(&view, entry, &findings));
         if findings.is_empty() {
             kernels.push((kernel, launch.entry));
             continue;

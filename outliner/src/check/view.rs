@@ -4,7 +4,7 @@
 //! library nor to us. A rule that is broken inside hidden functions is blamed on the last visible
 //! call, so that an error names `Vec::push` and not the allocator behind it.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use petgraph::Direction::Incoming;
 use petgraph::graph::NodeIndex;
@@ -99,6 +99,21 @@ impl<'a, 'ctx> View<'a, 'ctx> {
         let mut search = petgraph::visit::Bfs::new(calls, entry);
         std::iter::from_fn(move || search.next(calls))
             .filter(|&node| self.is_visible(node) || calls[node].kernel.is_some())
+    }
+
+    /// Those of them that it reaches through hidden functions alone: what was launched, and the
+    /// operators of the reductions.
+    pub(super) fn first_reached_from(&self, entry: NodeIndex) -> Vec<NodeIndex> {
+        let calls = &self.graph.calls;
+        let (mut found, mut seen, mut pending) = (Vec::new(), HashSet::new(), vec![entry]);
+        while let Some(node) = pending.pop() {
+            if self.is_visible(node) || calls[node].kernel.is_some() {
+                found.push(node);
+            } else {
+                pending.extend(calls.neighbors(node).filter(|&callee| seen.insert(callee)));
+            }
+        }
+        found
     }
 
     fn is_drop_glue(&self, node: NodeIndex) -> bool {
