@@ -342,3 +342,37 @@ fn divergence_ends_in_values_or_an_error(queue: &Queue) -> Result<()> {
     }
     Ok(())
 }
+
+/// If a waiting item's stack were used again without this, a scoped thread could still point into it.
+#[test]
+#[sycl_host]
+fn the_host_unwinds_the_items_that_wait_when_a_launch_fails() -> Result<()> {
+    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+    static DROPS: AtomicUsize = AtomicUsize::new(0);
+
+    struct Guard(NdItem);
+    impl Drop for Guard {
+        fn drop(&mut self) {
+            self.0.group().any(true);
+            // The branch is not device code, so it may do anything.
+            if is_x86_feature_detected!("sse3") {
+                DROPS.fetch_add(1, Relaxed);
+            }
+        }
+    }
+
+    let queue = Queue::new(&Device::named("host")?)?;
+    queue.parallel_for(
+        NdRange::new(8, 8),
+        (),
+        #[sycl_kernel]
+        |item| {
+            let _guard = Guard(item);
+            assert!(item.local_id() != 7, "the last gives up");
+            item.barrier();
+        },
+    )?;
+    assert_eq!(panic_of(queue.wait()).message(), "the last gives up");
+    assert_eq!(DROPS.load(Relaxed), 8);
+    Ok(())
+}

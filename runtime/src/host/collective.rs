@@ -1,7 +1,7 @@
 //! What an item on the `host` device calls to meet the others of its group.
 
 use std::cell::Cell;
-use std::panic::Location;
+use std::panic::{self, Location};
 use std::thread;
 
 use corosensei::Yielder;
@@ -21,7 +21,8 @@ pub(super) struct Wait {
 /// The item that this thread is running.
 #[derive(Clone, Copy)]
 pub(super) struct Running {
-    pub(super) yielder: *const Yielder<Words, Wait>,
+    /// It is resumed with `None` if the launch has failed.
+    pub(super) yielder: *const Yielder<Option<Words>, Wait>,
     pub(super) scratch: *mut u8,
 }
 
@@ -62,5 +63,5 @@ fn wait(wait: Wait) -> Words {
     // SAFETY: the yielder is that of the stack that we are on.
     let words = unsafe { &*running.yielder }.suspend(wait);
     RUNNING.set(Some(running));
-    words
+    words.unwrap_or_else(|| panic::resume_unwind(Box::new(())))
 }

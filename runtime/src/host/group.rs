@@ -3,9 +3,9 @@
 //! The items run in turn, each until it ends or waits. Once none can run, those that wait together are
 //! released. So if some wait where others never come, that is certain, and is the launch's error.
 
-use std::array;
 use std::cell::UnsafeCell;
 use std::ops::Range;
+use std::{array, mem};
 
 use corosensei::stack::DefaultStack;
 use corosensei::{Coroutine, CoroutineResult};
@@ -50,7 +50,7 @@ pub(super) fn run_group(
             let item = unsafe { &mut *item.get() };
             panic::catch_on_stack(|| run_item(item)).map_err(|caught| (caught, item.id))
         };
-        // SAFETY: what `body` borrows outlives `group`, which ends every fiber when it is dropped.
+        // SAFETY: what `body` borrows outlives `group`, which ends or forgets every fiber when it is dropped.
         let fiber = unsafe { Coroutine::with_stack_unchecked(stack, body) };
         group.waiting.push(None);
         group.resume(group.waiting.len() - 1, fiber, Words::default())?;
@@ -59,7 +59,7 @@ pub(super) fn run_group(
     Ok(())
 }
 
-type Fiber = Coroutine<Words, Wait, Result<(), (CaughtPanic, [usize; 3])>, DefaultStack>;
+type Fiber = Coroutine<Option<Words>, Wait, Result<(), (CaughtPanic, [usize; 3])>, DefaultStack>;
 
 struct Group<'a> {
     kernel: &'static Kernel,
@@ -71,7 +71,7 @@ struct Group<'a> {
 
 impl Group<'_> {
     fn resume(&mut self, index: usize, mut fiber: Fiber, words: Words) -> Result<()> {
-        let outcome = panic::in_kernel(|| fiber.resume(words));
+        let outcome = panic::in_kernel(|| fiber.resume(Some(words)));
         RUNNING.set(None);
         match outcome {
             CoroutineResult::Yield(wait) => {
@@ -151,13 +151,20 @@ impl Group<'_> {
     }
 }
 
+/// Unwinds the items that are still waiting. Code behind a test for a CPU feature runs here unchecked, so
+/// a scoped thread may point into such a stack, and only its destructors make it free to use again.
 impl Drop for Group<'_> {
     fn drop(&mut self) {
         for (_, mut fiber) in self.waiting.drain(..).flatten() {
-            // SAFETY: device code has no threads, heap or statics, so nothing points into this stack,
-            // and nothing relies on its destructors. A GPU does not run them after a panic either.
-            unsafe { fiber.force_reset() };
-            self.stacks.give_back(fiber.into_stack());
+            if cfg!(panic = "unwind") {
+                panic::in_kernel(|| fiber.resume(None));
+                RUNNING.set(None);
+            }
+            if fiber.done() {
+                self.stacks.give_back(fiber.into_stack());
+            } else {
+                mem::forget(fiber);
+            }
         }
     }
 }
