@@ -30,7 +30,10 @@ pub trait AtomicNumber: Number {}
 /// An integer type that has atomics.
 pub trait AtomicInteger: AtomicNumber {}
 
-/// Atomic access to one [`Shared`] number. The methods are those of the standard library's atomics.
+/// Atomic access to one [`Shared`] number. The methods are named after the standard library's.
+///
+/// Under `Relaxed` or `Acquire`, an addition, a minimum or a maximum that leaves a float as it is may
+/// only read it.
 ///
 /// ```
 /// use std::sync::atomic::Ordering::Relaxed;
@@ -174,7 +177,7 @@ impl<T: AtomicNumber> AtomicRef<'_, T> {
     /// Adds to the value, and returns the old one. An integer wraps.
     #[inline]
     pub fn fetch_add(self, value: T, order: Ordering) -> T {
-        self.ordered(order, || value.add_to(self))
+        self.ordered(order, || value.add_to(self, order))
     }
 
     /// Subtracts from the value, and returns the old one. An integer wraps.
@@ -186,13 +189,13 @@ impl<T: AtomicNumber> AtomicRef<'_, T> {
     /// Keeps the lesser value, and returns the old one. For floats, a NaN loses to any number.
     #[inline]
     pub fn fetch_min(self, value: T, order: Ordering) -> T {
-        self.ordered(order, || value.min_into(self))
+        self.ordered(order, || value.min_into(self, order))
     }
 
     /// Keeps the greater value, and returns the old one. For floats, a NaN loses to any number.
     #[inline]
     pub fn fetch_max(self, value: T, order: Ordering) -> T {
-        self.ordered(order, || value.max_into(self))
+        self.ordered(order, || value.max_into(self, order))
     }
 
     #[inline]
@@ -229,16 +232,17 @@ impl<T: AtomicInteger> AtomicRef<'_, T> {
 }
 
 mod sealed {
-    use super::{AtomicRef, AtomicWord, Pod, must_cast};
+    use super::{AtomicRef, AtomicWord, Ordering, Pod, must_cast};
 
-    /// What differs between the types. The accesses are relaxed, and give the old value.
+    /// What differs between the types. The accesses are relaxed, and give the old value. `order` is that
+    /// of the fences around them.
     pub trait Number: Pod {
         type Word: AtomicWord;
 
         fn negated(self) -> Self;
-        fn add_to(self, atomic: AtomicRef<'_, Self>) -> Self;
-        fn min_into(self, atomic: AtomicRef<'_, Self>) -> Self;
-        fn max_into(self, atomic: AtomicRef<'_, Self>) -> Self;
+        fn add_to(self, atomic: AtomicRef<'_, Self>, order: Ordering) -> Self;
+        fn min_into(self, atomic: AtomicRef<'_, Self>, order: Ordering) -> Self;
+        fn max_into(self, atomic: AtomicRef<'_, Self>, order: Ordering) -> Self;
 
         #[inline]
         fn to_word(self) -> Self::Word {
@@ -266,17 +270,17 @@ macro_rules! integers {
             }
 
             #[inline]
-            fn add_to(self, atomic: AtomicRef<'_, Self>) -> Self {
+            fn add_to(self, atomic: AtomicRef<'_, Self>, _: Ordering) -> Self {
                 relaxed!(atomic, Add, self)
             }
 
             #[inline]
-            fn min_into(self, atomic: AtomicRef<'_, Self>) -> Self {
+            fn min_into(self, atomic: AtomicRef<'_, Self>, _: Ordering) -> Self {
                 relaxed!(atomic, $min, self)
             }
 
             #[inline]
-            fn max_into(self, atomic: AtomicRef<'_, Self>) -> Self {
+            fn max_into(self, atomic: AtomicRef<'_, Self>, _: Ordering) -> Self {
                 relaxed!(atomic, $max, self)
             }
         }
@@ -305,22 +309,22 @@ macro_rules! floats {
             }
 
             #[inline]
-            fn add_to(self, atomic: AtomicRef<'_, Self>) -> Self {
+            fn add_to(self, atomic: AtomicRef<'_, Self>, order: Ordering) -> Self {
                 if self.abs() < $tiny {
-                    change_float(atomic, |old| old + self)
+                    change_float(atomic, order, |old| old + self)
                 } else {
                     relaxed!(atomic, AddFloat, self)
                 }
             }
 
             #[inline]
-            fn min_into(self, atomic: AtomicRef<'_, Self>) -> Self {
-                change_float(atomic, |old| old.min(self))
+            fn min_into(self, atomic: AtomicRef<'_, Self>, order: Ordering) -> Self {
+                change_float(atomic, order, |old| old.min(self))
             }
 
             #[inline]
-            fn max_into(self, atomic: AtomicRef<'_, Self>) -> Self {
-                change_float(atomic, |old| old.max(self))
+            fn max_into(self, atomic: AtomicRef<'_, Self>, order: Ordering) -> Self {
+                change_float(atomic, order, |old| old.max(self))
             }
         }
     )*};
@@ -334,13 +338,18 @@ floats! {
 }
 
 /// A relaxed [`AtomicRef::update`] that writes nothing if nothing would change, which is the usual
-/// case for a minimum or a maximum, and spares it the contention.
+/// case for a minimum or a maximum, and spares it the contention. A release must write all the same, or
+/// a later acquire would have nothing to read from.
 #[inline]
-fn change_float<T: AtomicNumber>(atomic: AtomicRef<'_, T>, change: impl Fn(T) -> T) -> T {
+fn change_float<T: AtomicNumber>(
+    atomic: AtomicRef<'_, T>,
+    order: Ordering,
+    change: impl Fn(T) -> T,
+) -> T {
     let mut old = atomic.load(Relaxed);
     loop {
         let new = change(old);
-        if new.to_word() == old.to_word() {
+        if new.to_word() == old.to_word() && matches!(order, Relaxed | Acquire) {
             return old;
         }
         match atomic.compare_exchange(old, new, Relaxed, Relaxed) {
