@@ -70,7 +70,7 @@ extern "C" fn cuCtxGetDevice(device: Out<'_, c_int>) -> Status {
 extern "C" fn cuCtxSynchronize() -> Status {
     with_context("cuCtxSynchronize", |context| {
         context.synchronize()?;
-        context.end_wait()
+        context.end_context_wait()
     })
 }
 

@@ -19,7 +19,7 @@ pub(crate) struct Context {
     default_stream: Arc<Stream>,
     failure: Mutex<Option<Status>>,
     failure_is_known: AtomicBool,
-    next_wait_fails: AtomicBool,
+    waits_fail: AtomicBool,
 }
 
 impl Context {
@@ -30,7 +30,7 @@ impl Context {
             default_stream: Arc::new(Stream::new(StreamKind::Legacy)),
             failure: Mutex::new(None),
             failure_is_known: AtomicBool::new(false),
-            next_wait_fails: AtomicBool::new(false),
+            waits_fail: AtomicBool::new(false),
         }
     }
 
@@ -77,16 +77,23 @@ impl Context {
     }
 
     /// Notes something that the program should hear of, but that leaves the context usable.
-    pub(super) fn fail_next_wait(&self) {
-        self.next_wait_fails.store(true, Ordering::Release);
+    pub(super) fn fail_waits(&self) {
+        self.waits_fail.store(true, Ordering::Release);
     }
 
-    /// Ends a call that does nothing but wait. A copy or a free is not to seem to have failed.
+    /// Ends a call that does nothing but wait. A copy or a free is not to seem to have failed. The
+    /// note stays, or a program that retries a failed wait would never hear of it.
     pub(crate) fn end_wait(&self) -> Result<()> {
-        if self.next_wait_fails.swap(false, Ordering::AcqRel) {
+        if self.waits_fail.load(Ordering::Acquire) {
             return Err(Status::IllegalState.into());
         }
         Ok(())
+    }
+
+    /// The same for a wait for the whole context, which takes the note.
+    pub(crate) fn end_context_wait(&self) -> Result<()> {
+        self.end_wait()
+            .inspect_err(|_| self.waits_fail.store(false, Ordering::Release))
     }
 
     pub(super) fn failure(&self) -> Option<Status> {

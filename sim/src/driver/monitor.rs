@@ -22,7 +22,7 @@ pub(crate) enum Checks {
     Off,
     /// They are printed.
     Warn,
-    /// They are printed, and the next wait fails.
+    /// They are printed, and waits fail.
     Fail,
 }
 
@@ -66,7 +66,7 @@ impl Monitor {
     pub(super) fn tell(&self, context: &Context, findings: &[Finding]) {
         findings.iter().for_each(report);
         if !findings.is_empty() && *self.checks.lock() == Checks::Fail {
-            context.fail_next_wait();
+            context.fail_waits();
         }
     }
 
@@ -84,7 +84,7 @@ impl Monitor {
         let line = format!("{kernel},{instructions},{transactions},{generic_accesses}\n");
         if let Err(error) = file.write_all(line.as_bytes()) {
             report(format_args!("UNISYCL_SIM_COUNTS: cannot write: {error}"));
-            context.fail_next_wait();
+            context.fail_waits();
         }
     }
 }
