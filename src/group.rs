@@ -47,6 +47,17 @@ struct Totals<T> {
     all: T,
 }
 
+/// A type that a group algorithm or a reduction carries.
+pub(crate) trait Carried: Sized {
+    /// Each public method names this itself, so that rustc's error shows the user's call.
+    const FITS: () = assert!(
+        size_of::<Self>() <= MAX_COLLECTIVE_BYTES && align_of::<Self>() <= MAX_COLLECTIVE_BYTES,
+        "a group algorithm or a reduction carries values of at most 256 bytes"
+    );
+}
+
+impl<T> Carried for T {}
+
 impl Group {
     /// `item` must be the caller's local linear id, and `items` the size of its group.
     #[inline]
@@ -98,6 +109,7 @@ impl Group {
     #[inline]
     #[track_caller]
     pub fn broadcast<T: Pod>(self, value: T, from: usize) -> T {
+        let () = T::FITS;
         let items = self.local_linear_range();
         assert!(from < items, "a group of {items} items has no item {from}");
         let slot = &self.scratch()[0];
@@ -129,6 +141,7 @@ impl Group {
     #[inline]
     #[track_caller]
     pub fn reduce<T: Pod>(self, value: T, combine: impl Fn(T, T) -> T) -> T {
+        let () = T::FITS;
         let inclusive = self.sub_group.inclusive_scan(value, &combine);
         self.totals(inclusive, combine).all
     }
@@ -137,6 +150,7 @@ impl Group {
     #[inline]
     #[track_caller]
     pub fn inclusive_scan<T: Pod>(self, value: T, combine: impl Fn(T, T) -> T) -> T {
+        let () = T::FITS;
         let inclusive = self.sub_group.inclusive_scan(value, &combine);
         match self.totals(inclusive, &combine).before {
             Some(before) => combine(before, inclusive),
@@ -149,6 +163,7 @@ impl Group {
     #[inline]
     #[track_caller]
     pub fn exclusive_scan<T: Pod>(self, value: T, mut first: T, combine: impl Fn(T, T) -> T) -> T {
+        let () = T::FITS;
         let inclusive = self.sub_group.inclusive_scan(value, &combine);
         let lower_lanes = self.sub_group.shuffle_up(inclusive, 1);
         if let Some(before) = self.totals(inclusive, &combine).before {
@@ -186,14 +201,10 @@ impl Group {
         totals
     }
 
-    /// A slot for each sub-group.
+    /// A slot for each sub-group. The caller has checked that `T` [fits](Carried::FITS).
     #[inline]
     fn scratch<T: Pod>(&self) -> &[Shared<T>] {
         let size = const {
-            assert!(
-                size_of::<T>() <= MAX_COLLECTIVE_BYTES && align_of::<T>() <= MAX_COLLECTIVE_BYTES,
-                "a group algorithm or a reduction carries values of at most 256 bytes"
-            );
             // A type with no bytes still needs its alignment.
             if size_of::<T>() == 0 {
                 align_of::<T>()

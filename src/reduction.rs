@@ -18,6 +18,7 @@ use unisycl_runtime::Partition;
 use crate::access::SliceMut;
 use crate::argument::sealed::Sealed;
 use crate::argument::{Bindings, assume_valid};
+use crate::group::Carried;
 use crate::kind::{Kind, next};
 use crate::operator::{Bounded, Max, Min, Operator, Sum};
 use crate::range::{linearize, volume};
@@ -56,6 +57,7 @@ impl<'a, T: Pod, F: Fn(T, T) -> T> Reduction<'a, T, F> {
     /// Combines with a function of the caller's, which is device code. It must be associative and
     /// commutative, and `identity` must leave any value as it is.
     pub fn new(result: impl Into<SliceMut<'a, T>>, identity: T, combine: F) -> Self {
+        let () = T::FITS;
         Self::with(result, identity, combine)
     }
 }
@@ -63,6 +65,7 @@ impl<'a, T: Pod, F: Fn(T, T) -> T> Reduction<'a, T, F> {
 impl<'a, T: Pod + Add<Output = T>> Reduction<'a, T, Sum> {
     /// Adds with `+`, from a value whose bytes are all zero.
     pub fn sum(result: impl Into<SliceMut<'a, T>>) -> Self {
+        let () = T::FITS;
         Self::with(result, T::zeroed(), Sum)
     }
 }

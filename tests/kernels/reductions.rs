@@ -12,6 +12,7 @@ on_every_device!(
     over_every_kind_of_range,
     floats_give_the_same_bits_every_time,
     a_panic_names_its_item,
+    values_may_be_empty_or_over_aligned,
 );
 
 /// The greatest value, and the least index that has it.
@@ -147,5 +148,59 @@ fn a_panic_names_its_item(queue: &Queue) -> Result<()> {
     let mut sum = queue.zeroed(1)?;
     queue.parallel_for(2, (9, Reduction::sum(&mut sum)), harmonic)?;
     assert_eq!(queue.download(&sum)?, [1.5]);
+    Ok(())
+}
+
+/// As large and as aligned as a value may be.
+#[derive(Clone, Copy)]
+#[repr(C, align(256))]
+struct Wide([u64; 32]);
+
+// SAFETY: it is an array of integers, with no padding.
+unsafe impl unisycl::Zeroable for Wide {}
+// SAFETY: as above.
+unsafe impl unisycl::Pod for Wide {}
+
+#[sycl_kernel]
+fn odd_layouts(
+    item: NdItem,
+    byte: &mut Reducer<u8, Max>,
+    nothing: &mut Reducer<[u64; 0], impl Operator<[u64; 0]>>,
+    wide: &mut Reducer<Wide, impl Operator<Wide>>,
+    (bytes, units): (usize, usize),
+    local_bytes: &[Shared<u8>],
+    local_units: &[Shared<()>],
+    local_wide: &Shared<Wide>,
+) {
+    assert!(local_bytes.len() == bytes && local_units.len() == units);
+    assert!(std::hint::black_box(&raw const *local_wide).is_aligned());
+    local_units[units - 1].set(item.group().broadcast((), 0));
+    if item.group().is_leader() {
+        local_wide.set(Wide(std::array::from_fn(|i| i as u64)));
+    }
+    item.barrier();
+    byte.combine(item.global_id() as u8);
+    nothing.combine([]);
+    wide.combine(local_wide.get());
+}
+
+fn values_may_be_empty_or_over_aligned(queue: &Queue) -> Result<()> {
+    let (mut byte, mut nothing, mut wide) = (queue.zeroed(1)?, queue.zeroed(1)?, queue.zeroed(1)?);
+    let add = |a: Wide, b: Wide| Wide(std::array::from_fn(|i| a.0[i] + b.0[i]));
+    let arguments = (
+        Reduction::max(&mut byte),
+        Reduction::new(&mut nothing, [], |a, _| a),
+        Reduction::new(&mut wide, Wide([0; 32]), add),
+        Value((3, usize::MAX)),
+        LocalSlice::new(3),
+        LocalSlice::new(usize::MAX),
+        Local::new(),
+    );
+    queue.parallel_for(NdRange::new(99, 33), arguments, odd_layouts)?;
+    assert_eq!(queue.download(&byte)?, [98]);
+    assert_eq!(
+        queue.download(&wide)?[0].0,
+        std::array::from_fn(|i| 99 * i as u64)
+    );
     Ok(())
 }

@@ -54,7 +54,7 @@ impl Kernel {
             errors.report(
                 parameters.first().map_or(at, Parameter::to_token_stream),
                 &format!("kernel `{name}` does not take its work-item first"),
-                "add a first parameter `item: Item`, or `Item<2>` or `Item<3>`",
+                "add a first parameter `item: Item`, or `item: NdItem` for an `NdRange`; both take `<2>` or `<3>`",
             );
             Parameter {
                 pattern: syn::parse_quote!(_),
