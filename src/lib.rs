@@ -182,6 +182,10 @@ pub mod prelude {
     };
 }
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/kernels.md")]
+mod guide {}
+
 /// What the macros' expansions use. It is not API.
 #[doc(hidden)]
 pub mod __private {
