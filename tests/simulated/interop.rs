@@ -4,27 +4,16 @@ use cudarc::driver::{CudaContext, DevicePtr, result};
 use unisycl::interop::{Access, Geometry, Kernel, Parameter, Program};
 use unisycl::prelude::*;
 use unisycl::{Error, Result};
-use unisycl_test_support::{child, simulator};
+use unisycl_test_support::simulator;
 
-use crate::support::{coded, fail, mix};
-use crate::{PTX, queue_on};
+use crate::support::{coded, fail, mix, peek};
+use crate::{PTX, queue_on, with_seeds};
 
 fn add(queue: &Queue, kernel: &Kernel, x: &mut Buffer<u64>, n: u64) -> Result<Event> {
     let geometry = Geometry::new([1; 3], [x.len() as u32, 1, 1]);
     let parameters = [Parameter::buffer(Access::write(x)), Parameter::value(n)];
     // SAFETY: the kernel is `add`, and there is an element for each thread.
     unsafe { queue.launch(kernel, geometry, parameters) }
-}
-
-/// Runs `test` under several orders of the streams.
-fn with_seeds(test: fn() -> Result<()>) {
-    let variables = [("UNISYCL_SIM_DEVICES", "2"), ("UNISYCL_SIM_SEED", "0")];
-    child::run(&variables, || {
-        for seed in 0..20 {
-            simulator::set_seed(seed);
-            test().unwrap();
-        }
-    });
 }
 
 #[test]
@@ -67,9 +56,7 @@ fn a_program_is_ordered_and_skipped_like_any_kernel() {
         fail(&first, &zero, &mut x, 5)?;
         add(&second, &kernel, &mut x, 10)?;
         assert_eq!([first.wait(), second.wait()].map(coded), [Err(5); 2]);
-        // SAFETY: `x` outlives it, and is idle.
-        let alias = unsafe { Buffer::from_device_ptr(first.device(), x.device_ptr(), 2) }?;
-        assert_eq!(first.download(&alias)?, [33, 33]);
+        assert_eq!(peek(&x)?, [33, 33]);
         Ok(())
     });
 }

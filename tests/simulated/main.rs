@@ -9,12 +9,25 @@ mod driver_failures;
 mod interop;
 mod model;
 mod resources;
+mod several_gpus;
 
 use unisycl::{Device, Queue, Result};
+use unisycl_test_support::{child, simulator};
 
 fn queue_on(name: &str) -> Result<Queue> {
     unisycl_test_support::load_simulator();
     Queue::new(&Device::named(name)?)
+}
+
+/// Runs `test` under several orders of the streams.
+fn with_seeds(test: fn() -> Result<()>) {
+    let variables = [("UNISYCL_SIM_DEVICES", "2"), ("UNISYCL_SIM_SEED", "0")];
+    child::run(&variables, || {
+        for seed in 0..20 {
+            simulator::set_seed(seed);
+            test().unwrap();
+        }
+    });
 }
 
 /// Two kernels: `add(address, n)` adds `n` to a `u64` for each thread, and `wild()` ruins the context.

@@ -5,7 +5,7 @@ use unisycl::interop::Access;
 use unisycl::prelude::*;
 use unisycl_test_support::{child, on_every_device};
 
-use crate::support::{Gate, coded, fail, mix, other_queues};
+use crate::support::{Gate, coded, fail, mix, other_queues, peek};
 
 on_every_device!(
     kernels_on_a_failed_buffer_do_not_run,
@@ -16,14 +16,6 @@ on_every_device!(
     pinned_memory_carries_the_error,
     close_returns_what_drop_logs,
 );
-
-/// What is in a buffer's memory, whatever its error. Its work must have finished.
-fn peek(buffer: &Buffer<u64>) -> Result<Vec<u64>> {
-    let device = buffer.device();
-    // SAFETY: the buffer outlives the alias, and nothing in flight uses it.
-    let alias = unsafe { Buffer::from_device_ptr(&device, buffer.device_ptr(), buffer.len()) }?;
-    Queue::new(&device)?.download(&alias)
-}
 
 fn spoilt(queue: &Queue, code: u64) -> Result<Buffer<u64>> {
     let mut buffer = queue.zeroed(2)?;

@@ -45,6 +45,14 @@ pub(crate) fn coded<T>(result: Result<T>) -> Result<T, u64> {
     }
 }
 
+/// What is in a buffer's memory, whatever its error. Its work must have finished.
+pub(crate) fn peek(buffer: &Buffer<u64>) -> Result<Vec<u64>> {
+    let device = buffer.device();
+    // SAFETY: the buffer outlives the alias, and nothing in flight uses it.
+    let alias = unsafe { Buffer::from_device_ptr(&device, buffer.device_ptr(), buffer.len()) }?;
+    Queue::new(&device)?.download(&alias)
+}
+
 /// Holds a queue's later work back until it is dropped.
 pub(crate) struct Gate(#[expect(dead_code, reason = "dropping it is the signal")] Sender<()>);
 
