@@ -101,7 +101,7 @@ impl Queue {
     pub fn single_task<A, F, T>(&self, arguments: A, kernel: F) -> Result<Event>
     where
         A: Arguments,
-        F: for<'k> Fn(Item, View<'k, A>) -> T, // a `#[sycl_kernel]` that takes these arguments
+        F: for<'k> Fn(Item, View<'k, A>) -> T, // put `#[sycl_kernel]` on it, and fit it to the arguments
         F: KernelCaptures,
         F: 'static, // capture no reference: pass a `&Buffer` among the arguments
         T: KernelToken,

@@ -1,7 +1,8 @@
 //! Shows that outlining takes linear time: ten times the functions cost at most twelve times as much.
 //!
 //! It times all that lies between rustc's bitcode and the device modules, in CPU time. Where the
-//! kernels multiply with the functions, it holds the back end to the same limit.
+//! kernels multiply with the functions, it holds the back end to the same limit. An argument
+//! chooses one shape.
 
 use std::mem::MaybeUninit;
 use std::path::Path;
@@ -61,7 +62,8 @@ fn main() -> ExitCode {
 
     println!("shape    stage     {:>9} {:>9}  ratio", SIZES[0], SIZES[1]);
     let mut result = ExitCode::SUCCESS;
-    for shape in &SHAPES {
+    let wanted = env::args().skip(1).find(|word| !word.starts_with('-'));
+    for shape in (SHAPES.iter()).filter(|it| wanted.as_ref().is_none_or(|name| name == it.name)) {
         let crates = SIZES.map(|size| compile(shape, size, &target.join("debug")));
         let has_many_kernels = shape.per_kernel != usize::MAX;
         let mut least = [[Duration::MAX; 2]; 2];
@@ -144,7 +146,9 @@ fn source(shape: &Shape, size: usize) -> String {
     let function = |n: usize| {
         let callees = (shape.callees)(n).into_iter().filter(|&it| it < size);
         let calls: String = callees.map(|it| format!(" ^ {}(x)", path(it))).collect();
-        let mut text = format!("pub fn f{n}(x: u32) -> u32 {{ (x | {n}){calls} }}\n");
+        // What the optimiser can do depends on the constants, so every kernel has the same ones.
+        let mask = n % shape.per_kernel;
+        let mut text = format!("pub fn f{n}(x: u32) -> u32 {{ (x | {mask}){calls} }}\n");
         if n.is_multiple_of(shape.per_kernel) {
             text += &format!(
                 "#[sycl_host] pub fn launch{n}(queue: &Queue, y: &mut Buffer<u32>) {{

@@ -43,7 +43,7 @@ impl Rewriter {
                 }
                 let tree = input.parse()?;
                 let follows_launch = is_launch;
-                is_launch = matches!(&tree, TokenTree::Ident(name) if name == "parallel_for");
+                is_launch = matches!(&tree, TokenTree::Ident(name) if name == "parallel_for" || name == "single_task");
                 output.extend([match tree {
                     TokenTree::Group(group) => self.rewrite_group(group, follows_launch).into(),
                     leaf => leaf,
@@ -119,7 +119,7 @@ impl Rewriter {
         }
         let list = Punctuated::<Expr, Token![,]>::parse_terminated.parse2(arguments.stream());
         let list: Vec<_> = list.ok()?.into_iter().collect();
-        let [range, Expr::Tuple(tuple), Expr::Closure(closure)] = &list[..] else {
+        let [range @ .., Expr::Tuple(tuple), Expr::Closure(closure)] = &list[..] else {
             return None;
         };
         let is_marked = kernel_attribute(&closure.attrs).is_some();
@@ -129,7 +129,7 @@ impl Rewriter {
         }
 
         self.edits += 1;
-        let others = self.rewrite(quote!(#range, #tuple));
+        let others = self.rewrite(quote!(#(#range,)* #tuple));
         let name = self.next_name();
         let head = [closure.inputs_begin, closure.inputs_end].map(ToTokens::into_token_stream);
         let (head, mut errors) = (TokenStream::from_iter(head), Errors::default());

@@ -90,7 +90,8 @@ pub(super) fn lower_panics<'ctx>(
         Builder::before(*call).call(fault, &values);
         call.erase();
     }
-    module.simplify(c"function(instcombine<no-verify-fixpoint>),globaldce");
+    // Without the locations that are still passed along, a kernel that moves has the same module.
+    module.simplify(c"function(instcombine<no-verify-fixpoint>),deadargelim,globaldce");
     keep_memory_valid(module);
     sites
 }
