@@ -1,5 +1,7 @@
 //! Each of these crates gives in a kernel the bits that it gives on the host.
 
+mod groups;
+
 use unisycl::Result;
 use unisycl::prelude::*;
 use unisycl_test_support::{assert_matches_host, embedded_ptx, on_every_device};

@@ -44,7 +44,7 @@ workloads! {
 #[cfg(test)]
 mod tests {
     use unisycl::{Queue, Result};
-    use unisycl_test_support::{embedded_ptx, on_every_device};
+    use unisycl_test_support::{child, embedded_ptx, load_simulator, on_every_device};
 
     on_every_device!(every_workload_is_right_at_sizes_that_no_group_divides);
 
@@ -62,6 +62,19 @@ mod tests {
             }
         }
         Ok(())
+    }
+
+    #[test]
+    fn the_simulator_finds_no_race_in_any_workload() {
+        let settings = [("UNISYCL_SIM_CHECKS", "fail"), ("UNISYCL_SIM_SEED", "1")];
+        for settings in [&settings[..1], &settings] {
+            let transcript = child::run(settings, || {
+                load_simulator();
+                let queue = Queue::new(&unisycl::Device::named("cuda").unwrap()).unwrap();
+                every_workload_is_right_at_sizes_that_no_group_divides(&queue).unwrap();
+            });
+            assert_eq!(transcript.stderr, "");
+        }
     }
 
     #[test]
