@@ -5,6 +5,7 @@
 #[expect(dead_code, reason = "the other target uses the rest")]
 mod support;
 
+mod detectors;
 mod driver_failures;
 mod interop;
 mod model;
