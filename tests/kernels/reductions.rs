@@ -174,7 +174,8 @@ fn odd_layouts(
 ) {
     assert!(local_bytes.len() == bytes && local_units.len() == units);
     assert!(std::hint::black_box(&raw const *local_wide).is_aligned());
-    local_units[units - 1].set(item.group().broadcast((), 0));
+    item.group().broadcast((), 0);
+    local_units[units - 1].set(());
     if item.group().is_leader() {
         local_wide.set(Wide(std::array::from_fn(|i| i as u64)));
     }
