@@ -14,11 +14,13 @@ pub(crate) fn narrow_scopes<'ctx>(module: &Module<'ctx>, item: &Item<'ctx>) {
         .into_iter()
         .flat_map(|it| it.instructions());
     for atomic in instructions.filter(|it| it.ordering().is_some()) {
-        let origin = atomic.accessed_pointer().map(|it| Origin::of(it, item));
+        let origin = atomic
+            .accessed_pointer()
+            .map(|it| Origin::of(it, item.function, &item.signature));
         atomic.set_single_thread(
             atomic.is_single_thread()
                 || atomic.sync_scope() == Some(SyncScope::Block)
-                || matches!(origin, Some(Origin::Local | Origin::Private)),
+                || origin == Some(Origin::Group),
         );
     }
 }

@@ -9,13 +9,12 @@
 
 use std::mem::offset_of;
 
-use unisycl_abi::descriptor::Passing;
+use unisycl_abi::descriptor::{Passing, Signature};
 use unisycl_abi::launch::FaultRecord;
 use unisycl_abi::native::Task;
 use unisycl_llvm::flow::Order;
 use unisycl_llvm::{Attributes, Builder, Context, Function, Instruction, Module, Opcode, Value};
 
-use crate::item::Item;
 use crate::loops::RUN;
 use crate::origin::Origin;
 use crate::{Error, link_ir};
@@ -30,9 +29,10 @@ pub(crate) const ENTER: &str = "unisycl.cpu.enter";
 // The layout that the IR below spells out.
 const _: () = assert!(offset_of!(FaultRecord, id) == 8 && offset_of!(FaultRecord, values) == 32);
 
-/// Whether one lane can panic after another has written part of an element.
-pub(crate) fn can_tear(item: &Item<'_>) -> bool {
-    let Some(order) = Order::of(item.function) else {
+/// Whether one lane can panic after another has written part of an element. That depends on the order of
+/// the region's blocks, so its control flow must be final.
+pub(crate) fn can_tear(region: Function<'_>, signature: &Signature) -> bool {
+    let Some(order) = Order::of(region) else {
         return true;
     };
     let last_panic = (order.blocks())
@@ -42,18 +42,19 @@ pub(crate) fn can_tear(item: &Item<'_>) -> bool {
     (order.blocks())
         .filter(|&(position, _)| Some(position) <= last_panic)
         .flat_map(|(_, block)| block.instructions())
-        .any(|instruction| writes_part(instruction, item))
+        .any(|instruction| writes_part(instruction, signature))
 }
 
-fn writes_part<'ctx>(instruction: Instruction<'ctx>, item: &Item<'ctx>) -> bool {
-    let is_part = |pointer: Value<'ctx>, bytes| match Origin::of(pointer, item) {
+fn writes_part<'ctx>(instruction: Instruction<'ctx>, signature: &Signature) -> bool {
+    let region = instruction.function();
+    let is_part = |pointer: Value<'ctx>, bytes| match Origin::of(pointer, region, signature) {
         // Any bytes are valid in memory that items share.
         Origin::Buffer(buffer) => buffer.passing != Passing::Shared && Some(buffer.size) != bytes,
         Origin::Unknown => true,
-        Origin::Immutable | Origin::Private | Origin::Local => false,
+        Origin::Immutable | Origin::Group => false,
     };
     if instruction.opcode() == Opcode::LLVMStore {
-        let bytes = item.function.size_of(instruction.operand(0).ty());
+        let bytes = region.size_of(instruction.operand(0).ty());
         return is_part(instruction.operand(1), Some(bytes));
     }
     let arguments = instruction.as_call().map(|call| call.arguments());

@@ -4,7 +4,7 @@
 
 use std::mem::offset_of;
 
-use unisycl_abi::descriptor::{Argument, Passing, Schedule, Signature};
+use unisycl_abi::descriptor::{Passing, Schedule, Signature};
 use unisycl_abi::launch::{
     MAX_COLLECTIVE_BYTES, MAX_GLOBAL_LEN, MAX_GROUP_SHAPE, MAX_GROUP_SIZE, RawItem,
 };
@@ -92,13 +92,6 @@ impl<'ctx> Item<'ctx> {
     pub(crate) fn most_items(&self) -> u64 {
         let size: Option<u64> = self.shape.into_iter().product();
         size.unwrap_or(MAX_GROUP_SIZE as u64)
-    }
-
-    /// The argument whose memory starts at this parameter of the item's function.
-    pub(crate) fn buffer(&self, start: Value<'ctx>) -> Option<&Argument> {
-        let starts = self.function.parameters().skip(Parameter::Buffers as usize);
-        let mut buffers = starts.step_by(2).zip(self.signature.buffers());
-        Some(buffers.find(|it| it.0 == start)?.1)
     }
 
     /// The type with its promises, and the name, of each parameter.

@@ -22,7 +22,7 @@ use unisycl_llvm::{Context, Module, ModuleExt, parse_ir};
 use unisycl_outliner::DeviceModule;
 
 use self::item::Item;
-use self::vectorize::{Facts, Obstacle};
+use self::vectorize::Obstacle;
 
 const CACHE_LINE: u64 = 64;
 
@@ -46,20 +46,17 @@ pub fn compile(device: &DeviceModule<'_>) -> Result<Native, Error> {
     let device = device.duplicate();
     let (context, module) = (device.context, &device.module);
     let scratch_element_size = device.scratch_element_size();
+    module.strip_debug_info();
     device.link_library().map_err(Error::new)?;
     let item = Item::define(&device)?;
     let flattened = flatten::optimize(module, &item);
     atomics::narrow_scopes(module, &item);
-    let facts = Facts {
-        flattened,
-        can_tear: faults::can_tear(&item),
-        outputs: streaming::find_outputs(&item),
-    };
+    let outputs = streaming::find_outputs(&item);
     let regions = barriers::split_at_barriers(&item, scratch_element_size);
 
     // SSE2 has no masked accesses, and no fused multiply-add for the mathematics.
     let scalar = module.duplicate();
-    let vectorized = vectorize::vectorize_regions(&item, &regions, &facts);
+    let vectorized = vectorize::vectorize_regions(&item, &regions, flattened, &outputs);
     for (module, lanes) in [
         (&scalar, &vec![1; regions.len()]),
         (module, &vectorized.lanes),

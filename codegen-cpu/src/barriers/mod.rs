@@ -91,13 +91,18 @@ fn is_barrier(instruction: Instruction<'_>) -> bool {
     (instruction.as_call()).is_some_and(|call| call.callee().name() == BARRIER)
 }
 
-/// The items of a group run one after another, so they agree only on memory that nothing writes.
+/// The items of a group run one after another, so they agree only on memory that nothing writes. They may
+/// also run different copies of the code, which need not agree on a relaxed float or on the bits of a NaN.
 fn varies<'ctx>(value: Value<'ctx>, item: &Item<'ctx>) -> bool {
     let Some(instruction) = value.as_instruction() else {
         return (0..3).any(|axis| value == Parameter::Index.along(axis, item.function));
     };
+    let is_float = instruction.ty().scalar().float_bits().is_some();
     match (instruction.accessed_pointer(), instruction.as_call()) {
-        (Some(pointer), _) => Origin::of(pointer, item) != Origin::Immutable,
+        (Some(pointer), _) => {
+            Origin::of(pointer, item.function, &item.signature) != Origin::Immutable
+        }
+        _ if is_float && instruction.opcode() != Opcode::LLVMPHI => true,
         (_, Some(call)) => !call.callee().as_function().is_some_and(Function::is_pure),
         _ => instruction.opcode() == Opcode::LLVMAlloca,
     }

@@ -41,7 +41,8 @@ impl<'ctx> Vectorizer<'_, 'ctx> {
         self.current.insert(value, lanes);
         let mut users = value.users().into_iter().filter_map(Value::as_instruction);
         // A later block may look through a user for a likely stride.
-        let is_index = matches!(lanes, Lanes::Strided(..))
+        let is_index = (matches!(lanes, Lanes::Strided(..))
+            || instruction.opcode() == Opcode::LLVMPHI)
             && (value.ty().is_pointer() || value.ty().int_bits().is_some());
         if is_index
             || users.any(|it| it.block() != instruction.block() || it.opcode() == Opcode::LLVMPHI)

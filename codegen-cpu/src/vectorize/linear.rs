@@ -45,6 +45,9 @@ impl<'ctx> Vectorizer<'_, 'ctx> {
                 holds,
             };
         };
+        if instruction.opcode() == Opcode::LLVMPHI {
+            return self.test_lanes(value, stride);
+        }
         let operands: Vec<_> = instruction.operands().map(|it| self.linear(it)).collect();
         holds = operands
             .iter()
@@ -55,7 +58,8 @@ impl<'ctx> Vectorizer<'_, 'ctx> {
         // No such step is larger than the stride, so if they add up to as much, each is the stride.
         if let Some(order) = bend(instruction) {
             let builder = &self.builder;
-            scalars[0] = self.last_lane(operands[0]);
+            let moving = self.moving_operand(instruction);
+            scalars[moving] = self.last_lane(operands[moving]);
             let last = self.apply(instruction, &scalars);
             let expected = self.last_lane(Linear {
                 first,
@@ -64,9 +68,27 @@ impl<'ctx> Vectorizer<'_, 'ctx> {
             });
             holds = self.both(holds, builder.compare(Predicate::LLVMIntEQ, last, expected));
             if let Some(sign) = order {
-                holds = self.both(holds, self.stays_in_range(operands[0], sign));
+                holds = self.both(holds, self.stays_in_range(operands[moving], sign));
             }
         }
+        Linear {
+            first,
+            stride,
+            holds,
+        }
+    }
+
+    /// Compares a vector with what a stride would give. That is still much cheaper than a gather.
+    fn test_lanes(&self, value: Value<'ctx>, stride: i64) -> Linear<'ctx> {
+        let (builder, actual) = (&self.builder, self.vector(self.get(value)));
+        let first = builder.freeze(builder.lane(actual, 0)).value();
+        let expected = self.vector(Lanes::Strided(first, stride));
+        let differ = self.bits(Lanes::Vector(builder.compare(
+            Predicate::LLVMIntNE,
+            actual,
+            expected,
+        )));
+        let holds = builder.not(self.any(self.both(self.mask, differ)));
         Linear {
             first,
             stride,
@@ -111,13 +133,20 @@ impl<'ctx> Vectorizer<'_, 'ctx> {
         if matches!(value.ty().int_bits(), Some(1 | 65..)) {
             return None;
         }
+        if instruction.opcode() == Opcode::LLVMPHI {
+            return self.guess(self.start_of_counter(instruction)?, depth);
+        }
         if bend(instruction).is_none() {
             return linear_stride(instruction, |it| self.guess(it, depth));
         }
-        let (source, mut others) = (instruction.operand(0), instruction.operands().skip(1));
+        let source = instruction.operand(self.moving_operand(instruction));
+        let mut others = instruction
+            .operands()
+            .enumerate()
+            .filter(|it| it.0 != self.moving_operand(instruction));
         let stride = self.guess(source, depth)?;
         if !self.is_short(stride, source.ty().int_bits()?)
-            || !others.all(|it| self.uniformity.is_uniform(it))
+            || !others.all(|it| self.uniformity.is_uniform(it.1))
         {
             return None;
         }
@@ -134,9 +163,34 @@ impl<'ctx> Vectorizer<'_, 'ctx> {
             _ => Some(stride),
         }
     }
+
+    /// The first value of a loop's counter, which goes up by the same in every lane until it saturates.
+    fn start_of_counter(&self, phi: Instruction<'ctx>) -> Option<Value<'ctx>> {
+        let is_step = |value: Value<'ctx>| {
+            value.as_call().is_some_and(|call| {
+                call.callee().name().starts_with("llvm.uadd.sat.")
+                    && call.arguments().contains(&phi)
+                    && call
+                        .arguments()
+                        .iter()
+                        .any(|&it| self.uniformity.is_uniform(it))
+            })
+        };
+        match phi.operands().collect::<Vec<_>>()[..] {
+            [start, step] | [step, start] if is_step(step) => Some(start),
+            _ => None,
+        }
+    }
+
+    /// Which operand of a [`bend`] differs between the lanes.
+    fn moving_operand(&self, instruction: Instruction<'ctx>) -> usize {
+        let commutes =
+            (instruction.as_call()).is_some_and(|it| !it.callee().name().contains("usub"));
+        usize::from(commutes && self.uniformity.is_uniform(instruction.operand(0)))
+    }
 }
 
-/// `Some` for an instruction that is linear in its first operand but for a few points. It holds the
+/// `Some` for an instruction that is linear in one operand but for a few points. It holds the
 /// order in which that operand must not wrap, if comparing the two ends would not show it.
 fn bend(instruction: Instruction<'_>) -> Option<Option<Sign>> {
     let is_low_mask = |mask: u64| mask.wrapping_add(1).is_power_of_two();
@@ -146,7 +200,7 @@ fn bend(instruction: Instruction<'_>) -> Option<Option<Sign>> {
         Opcode::LLVMLShr => Some(Sign::Unsigned),
         Opcode::LLVMAShr => Some(Sign::Signed),
         _ => match instruction.as_call()?.callee().name().rsplit_once('.')?.0 {
-            "llvm.umin" | "llvm.umax" | "llvm.usub.sat" => Some(Sign::Unsigned),
+            "llvm.umin" | "llvm.umax" | "llvm.uadd.sat" | "llvm.usub.sat" => Some(Sign::Unsigned),
             "llvm.smin" | "llvm.smax" => Some(Sign::Signed),
             _ => return None,
         },

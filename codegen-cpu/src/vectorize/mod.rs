@@ -41,15 +41,6 @@ const NARROW: u32 = 8;
 /// A larger kernel would keep its wide values on the stack.
 const MAX_WIDE_INSTRUCTIONS: usize = 800;
 
-/// What could be seen of a kernel only before it was cut into regions.
-pub(crate) struct Facts {
-    /// Whether all that can panic was inlined.
-    pub(crate) flattened: Result<(), Obstacle>,
-    /// See [`faults::can_tear`].
-    pub(crate) can_tear: bool,
-    pub(crate) outputs: Vec<Output>,
-}
-
 /// What became of a kernel's regions.
 pub(crate) struct Vectorized {
     /// For each region, the lanes of its [vector form](vector_name), or 1 if it has none.
@@ -67,7 +58,8 @@ pub(crate) fn vector_name(region: Function<'_>) -> String {
 pub(crate) fn vectorize_regions<'ctx>(
     item: &Item<'ctx>,
     regions: &Regions<'ctx>,
-    facts: &Facts,
+    flattened: Result<(), Obstacle>,
+    outputs: &[Output],
 ) -> Vectorized {
     let size: usize = regions
         .functions
@@ -88,14 +80,16 @@ pub(crate) fn vectorize_regions<'ctx>(
         obstacle: None,
     };
     for &region in &regions.functions {
-        let result = facts.flattened.and_then(|()| {
+        let result = flattened.and_then(|()| {
             if row == Some(1) {
                 return Err(Obstacle::NarrowGroups);
             }
-            if facts.can_tear {
+            prepare::prepare(region);
+            if faults::can_tear(region, &item.signature) {
                 faults::return_from_panics(region);
+                prepare::prepare(region);
             }
-            vectorize(region, lanes, is_full, &facts.outputs)
+            vectorize(region, lanes, is_full, outputs)
         });
         vectorized.lanes.push(result.map_or(1, |()| lanes));
         vectorized.obstacle = vectorized.obstacle.or(result.err());
@@ -110,7 +104,6 @@ fn vectorize(
     is_full: bool,
     outputs: &[Output],
 ) -> Result<(), Obstacle> {
-    prepare::prepare(region);
     let index = Parameter::Index.of(region);
     let uniformity = Uniformity::of(region, |value| value == index || runs_in_each_lane(value));
     let uniformity = uniformity.ok_or(Obstacle::TangledLoop)?;
@@ -272,6 +265,7 @@ mod tests {
     fn check(file: &str, is_full: bool) {
         check_pass(file, |_, module| {
             let region = module.definitions()[0];
+            super::prepare::prepare(region);
             super::vectorize(region, 8, is_full, &[]).unwrap();
             region.erase();
         });

@@ -139,7 +139,7 @@ impl Writer {
             7 => format!("({inner} & {})", self.pick(&["7", "15", "63"])),
             8 => format!(
                 "{inner}.{}({small})",
-                self.pick(&["min", "max", "saturating_sub"])
+                self.pick(&["min", "max", "saturating_sub", "saturating_add"])
             ),
             9 => format!("{inner}.wrapping_add(isize::MAX as usize - {small})"),
             _ => inner,
