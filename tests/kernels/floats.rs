@@ -31,10 +31,11 @@ fn only_an_option_allows_fusing(queue: &Queue) -> Result<()> {
     queue.parallel_for(1, (operands, &mut out), strict)?;
     assert_eq!(queue.download(&out)?, [0.0]);
     queue.parallel_for(1, (operands, &mut out), contracted)?;
-    let is_host = queue.device().name().starts_with("host");
+    let name = queue.device().name();
+    let cannot_fuse = name.starts_with("host") || name.contains("SSE2");
     assert_eq!(
         queue.download(&out)?,
-        [if is_host { 0.0 } else { -epsilon * epsilon }]
+        [if cannot_fuse { 0.0 } else { -epsilon * epsilon }]
     );
     Ok(())
 }
