@@ -1,13 +1,15 @@
 //! What a launch costs the host: `parallel_for` beside a bare `cuLaunchKernel` with the same parameters.
 //!
 //! The driver is the simulator, set to check each launch and run nothing, unless `UNISYCL_TEST_GPU` is
-//! set. The two take turns, and each figure is the median of its rounds, which end with a wait.
+//! set. The two take turns, and each figure is the median of its rounds, which end with a wait. The
+//! clock is the thread's processor time, so other programs count for little.
 
 use std::env;
 use std::ffi::{CString, c_void};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use cudarc::driver::result;
+use rustix::time::{ClockId, clock_gettime};
 use unisycl::Result;
 use unisycl::prelude::*;
 use unisycl_abi::launch::Header;
@@ -45,16 +47,21 @@ fn main() -> Result<()> {
     println!("  parallel_for    {ours:6.0} ns");
     println!("  the difference  {:6.0} ns", ours - theirs);
 
-    let queue = Queue::new(&Device::named("host")?)?;
+    ["host", "cpu"].into_iter().try_for_each(print_latency)
+}
+
+/// The median time by the wall clock, since two threads take part.
+fn print_latency(device: &str) -> Result<()> {
+    let queue = Queue::new(&Device::named(device)?)?;
     let (x, mut y) = (queue.zeroed(1)?, queue.zeroed(1)?);
-    let mut round =
-        || (0..LAUNCHES).try_for_each(|_| queue.parallel_for(1, (2.0, &x, &mut y), saxpy)?.wait());
-    let rounds = (0..ROUNDS / 10).map(|_| nanoseconds_each(&mut round));
-    let latency = median(rounds.collect::<Result<_>>()?);
-    println!(
-        "{}\n  launch and wait {latency:6.0} ns",
-        queue.device().name()
-    );
+    let times = (0..LAUNCHES).map(|_| {
+        let start = Instant::now();
+        queue.parallel_for(1, (2.0, &x, &mut y), saxpy)?.wait()?;
+        Ok(start.elapsed().as_secs_f64() * 1e9)
+    });
+    let latency = median(times.collect::<Result<_>>()?);
+    println!("{}", queue.device().name());
+    println!("  launch and wait {latency:6.0} ns");
     Ok(())
 }
 
@@ -92,9 +99,10 @@ fn bare_launcher() -> impl Fn() -> Result<()> {
 }
 
 fn nanoseconds_each(round: impl FnOnce() -> Result<()>) -> Result<f64> {
-    let start = Instant::now();
+    let now = || Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap();
+    let start = now();
     round()?;
-    Ok(start.elapsed().as_secs_f64() * 1e9 / f64::from(LAUNCHES))
+    Ok((now() - start).as_secs_f64() * 1e9 / f64::from(LAUNCHES))
 }
 
 fn median(mut times: Vec<f64>) -> f64 {

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use unisycl::Result;
 use unisycl::prelude::*;
-use unisycl_test_support::{on_every_device, output_with};
+use unisycl_test_support::{child, on_every_device};
 
 use crate::panics::panic_of;
 
@@ -184,9 +184,7 @@ fn run_three_kernels() -> Result<()> {
 #[test]
 fn the_report_says_how_each_kernel_runs() {
     let settings = [("UNISYCL_CPU_REPORT", "1"), ("UNISYCL_CPU_ISA", "avx2")];
-    let Some(output) = output_with(&settings, run_three_kernels) else {
-        return;
-    };
+    let output = child::try_run(&settings, run_three_kernels);
     let endings = match is_x86_feature_detected!("avx2") {
         true => [
             "waiting for another",
@@ -211,9 +209,8 @@ fn the_report_says_how_each_kernel_runs() {
 #[test]
 fn settings_choose_the_instruction_set_and_the_threads() {
     let settings = [("UNISYCL_CPU_ISA", "sse2"), ("UNISYCL_THREADS", "3")];
-    if let Some(output) = output_with(&settings, run_three_kernels) {
-        assert_eq!(output.stdout, "cpu (3 threads, SSE2)\n");
-    }
+    let output = child::try_run(&settings, run_three_kernels);
+    assert_eq!(output.stdout, "cpu (3 threads, SSE2)\n");
 }
 
 fn assert_is_refused(variable: &str, value: &str, expected: &str) {
@@ -223,12 +220,11 @@ fn assert_is_refused(variable: &str, value: &str, expected: &str) {
             .map(|error| println!("{error}"))
             .ok_or(())
     };
-    if let Some(output) = output_with(&[(variable, value)], select) {
-        assert_eq!(
-            output.stdout,
-            format!("`{variable}` is `{value}`, but must be {expected}\n")
-        );
-    }
+    let output = child::try_run(&[(variable, value)], select);
+    assert_eq!(
+        output.stdout,
+        format!("`{variable}` is `{value}`, but must be {expected}\n")
+    );
 }
 
 #[test]

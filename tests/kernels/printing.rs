@@ -2,7 +2,7 @@
 
 use unisycl::prelude::*;
 use unisycl::{DeviceKind, Result};
-use unisycl_test_support::{on_every_device, output_of};
+use unisycl_test_support::{child, on_every_device};
 
 on_every_device!(
     formats_as_the_host_does,
@@ -22,7 +22,7 @@ enum Shape {
 
 #[sycl_host]
 fn formats_as_the_host_does(queue: &Queue) -> Result<()> {
-    let Some(output) = output_of(|| {
+    let output = child::try_run(&[], || {
         let x = queue.upload(&[1.25f32])?;
         queue.parallel_for(
             1,
@@ -42,9 +42,7 @@ fn formats_as_the_host_does(queue: &Queue) -> Result<()> {
             },
         )?;
         queue.wait()
-    }) else {
-        return Ok(());
-    };
+    });
     assert_eq!(
         output.stdout,
         "plain {} \"text\" %d $0\n\n0:    1.2 literal 0x0100\n\
@@ -59,20 +57,19 @@ fn show<T: Copy + Send + Sync + std::fmt::Debug + 'static>(_: Item, value: T) {
 }
 
 fn each_instance_has_its_own_format(queue: &Queue) -> Result<()> {
-    if let Some(output) = output_of(|| {
+    let output = child::try_run(&[], || {
         queue.parallel_for(1, (u32::MAX,), show)?;
         queue.parallel_for(1, (-1i32,), show)?;
         queue.parallel_for(1, (Value(()),), show)?;
         queue.wait()
-    }) {
-        assert_eq!(output.stdout, "4294967295\n-1\n()\n");
-    }
+    });
+    assert_eq!(output.stdout, "4294967295\n-1\n()\n");
     Ok(())
 }
 
 #[sycl_host]
 fn lines_before_a_panic_appear(queue: &Queue) -> Result<()> {
-    if let Some(output) = output_of(|| {
+    let output = child::try_run(&[], || {
         queue.parallel_for(
             1,
             (),
@@ -85,16 +82,15 @@ fn lines_before_a_panic_appear(queue: &Queue) -> Result<()> {
         )?;
         assert!(queue.wait().is_err());
         queue.wait()
-    }) {
-        assert_eq!(output.stdout, "before\n");
-    }
+    });
+    assert_eq!(output.stdout, "before\n");
     Ok(())
 }
 
 #[sycl_host]
 fn no_line_is_lost_silently(queue: &Queue) -> Result<()> {
     const ITEMS: usize = 40_000;
-    let Some(output) = output_of(|| {
+    let output = child::try_run(&[], || {
         queue.parallel_for(
             ITEMS,
             (),
@@ -102,9 +98,7 @@ fn no_line_is_lost_silently(queue: &Queue) -> Result<()> {
             |item| unisycl::println!("{}", item.id()),
         )?;
         queue.wait()
-    }) else {
-        return Ok(());
-    };
+    });
     let ids: std::collections::HashSet<usize> = output
         .stdout
         .lines()
@@ -123,7 +117,7 @@ fn no_line_is_lost_silently(queue: &Queue) -> Result<()> {
 
 #[sycl_host]
 fn a_line_that_only_a_gpu_reaches(queue: &Queue) -> Result<()> {
-    if let Some(output) = output_of(|| {
+    let output = child::try_run(&[], || {
         queue.parallel_for(
             1,
             (),
@@ -135,8 +129,7 @@ fn a_line_that_only_a_gpu_reaches(queue: &Queue) -> Result<()> {
             },
         )?;
         queue.wait()
-    }) {
-        assert_eq!(output.stdout, format!("{}\n", &queue.device().name()[..4]));
-    }
+    });
+    assert_eq!(output.stdout, format!("{}\n", &queue.device().name()[..4]));
     Ok(())
 }

@@ -14,7 +14,7 @@ use crate::{PTX, queue_on};
 const UNKNOWN: i32 = 999;
 
 fn in_child(variables: &[(&str, &str)], test: fn() -> Result<()>) -> String {
-    child::run(variables, || test().unwrap()).stderr
+    child::try_run(variables, test).stderr
 }
 
 #[test]

@@ -54,6 +54,20 @@ pub(super) fn plan(
     })
 }
 
+/// The one grid of [`plan`], if there is only one. It takes a fraction of the time to find.
+pub(super) fn sole(range: [u64; 3], block_shape: [u32; 3], limits: Limits) -> Option<Grid> {
+    let mut blocks = [0; 3];
+    for axis in 0..3 {
+        let needed = range[axis].div_ceil(block_shape[axis].into());
+        blocks[axis] = (u32::try_from(needed).ok()).filter(|&it| it <= limits.grid[axis])?;
+    }
+    Some(Grid {
+        origin: [0; 3],
+        blocks,
+        block_shape,
+    })
+}
+
 /// Gives the fastest axis a warp, so that its accesses coalesce. The slower axes come next, since a
 /// tile wastes fewer threads at the edges than a strip. The fastest takes back what they leave.
 pub(super) fn block_shape(range: [u64; 3], limits: Limits) -> [u32; 3] {
@@ -96,6 +110,10 @@ mod tests {
                 grid: grid_limits,
             };
             for range in points([14, 10, 8]).map(|point| point.map(|index| index + 1)) {
+                let only = plan(range, limits)
+                    .next()
+                    .filter(|_| plan(range, limits).count() == 1);
+                assert_eq!(sole(range, block_shape(range, limits), limits), only);
                 let mut items = Vec::new();
                 for grid in plan(range, limits) {
                     assert_within(grid, limits);

@@ -12,49 +12,61 @@ use super::module::Function;
 use super::sys::CUstream;
 use crate::error::Result;
 use crate::program::{Geometry, ProgramJob};
-use crate::stream::Job;
+use crate::stream::{Failure, Job};
 
-/// The grids that together run the job.
-pub(super) fn grids(job: &Job<'_>) -> impl Iterator<Item = Grid> {
-    let narrow = |lengths: [usize; 3]| lengths.map(|len| len as u32);
-    let of_groups = job.groups.map(|groups| Grid {
-        origin: [0; 3],
-        blocks: narrow(groups.count),
-        block_shape: narrow(groups.shape),
-    });
-    let of_items = of_groups.is_none().then(|| {
-        let range = job.range.map(|len| len as u64);
-        let block_shape = match job.kernel.group_shape {
-            Some(required) => required.axes.map(|len| len as u32),
-            None => grid::block_shape(range, Limits::CUDA),
-        };
-        grid::plan(range, block_shape, Limits::CUDA)
-    });
-    of_groups.into_iter().chain(of_items.into_iter().flatten())
+/// Enqueues the grids that together run the job.
+///
+/// # Safety
+///
+/// As for [`launch_grid`].
+pub(super) unsafe fn launch_job(
+    stream: CUstream,
+    function: Function,
+    job: &Job<'_>,
+    header: &mut Header,
+) -> Result<(), Failure> {
+    let range = header.range;
+    // SAFETY: the contract is the same.
+    let mut launch = |grid| unsafe { launch_grid(stream, function, job, header, grid) };
+    if let Some(groups) = job.groups {
+        return Ok(launch(Grid {
+            origin: [0; 3],
+            blocks: groups.count.map(|len| len as u32),
+            block_shape: groups.shape.map(|len| len as u32),
+        })?);
+    }
+
+    let block_shape = match job.kernel.group_shape {
+        Some(required) => required.axes.map(|len| len as u32),
+        None => grid::block_shape(range, Limits::CUDA),
+    };
+    if let Some(grid) = grid::sole(range, block_shape, Limits::CUDA) {
+        return Ok(launch(grid)?);
+    }
+    let mut grids = grid::plan(range, block_shape, Limits::CUDA);
+    grids.by_ref().take(1).try_for_each(&mut launch)?;
+    grids.try_for_each(launch).map_err(Failure::Begun)
 }
 
 /// # Safety
 ///
 /// `job` must suit its kernel, which is `function`, and `header` must have the addresses that it needs.
 /// The job's buffers must stay allocated until it has finished.
-pub(super) unsafe fn launch_grid(
+unsafe fn launch_grid(
     stream: CUstream,
     function: Function,
     job: &Job<'_>,
-    header: Header,
+    header: &mut Header,
     grid: Grid,
 ) -> Result<()> {
     fn parameter<T>(value: *const T) -> *mut c_void {
         value.cast_mut().cast()
     }
 
-    let header = Header {
-        origin: grid.origin,
-        ..header
-    };
+    header.origin = grid.origin;
     let signature = &job.kernel.signature;
     let mut parameters = [ptr::null_mut(); 2 * MAX_BINDINGS + 2];
-    parameters[0] = parameter(&header);
+    parameters[0] = parameter(header);
     let (mut offsets, mut dynamic_size) = ([0; MAX_BINDINGS], 0);
     let buffers = job
         .buffers

@@ -188,19 +188,10 @@ impl Stream for CudaStream {
         self.gpu.bind()?;
         let function = self.gpu.function(job.kernel)?;
         let mut in_flight = lock(&self.in_flight);
-        let (launch, header) = in_flight.prepare(job, upstream, &self.transfers)?;
+        let (launch, mut header) = in_flight.prepare(job, upstream, &self.transfers)?;
 
-        let enqueued = launch::grids(job)
-            .enumerate()
-            .try_for_each(|(index, grid)| {
-                // SAFETY: the caller vouches for the job, and the header is complete.
-                let result =
-                    unsafe { launch::launch_grid(self.stream.raw(), function, job, header, grid) };
-                result.map_err(|error| match index {
-                    0 => Failure::Refused(error),
-                    _ => Failure::Begun(error),
-                })
-            });
+        // SAFETY: the caller vouches for the job, and the header is complete.
+        let enqueued = unsafe { launch::launch_job(self.stream.raw(), function, job, &mut header) };
         if let Err(refusal @ Failure::Refused(_)) = enqueued {
             return Err(refusal);
         }

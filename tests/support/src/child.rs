@@ -1,5 +1,6 @@
 //! Runs part of a test in a process of its own, by starting the same test again.
 
+use std::fmt::Debug;
 use std::process::{self, Command, ExitStatus};
 use std::{env, thread};
 
@@ -23,6 +24,15 @@ pub fn run(variables: &[(&str, &str)], body: impl FnOnce()) -> Transcript {
     let transcript = run_to_any_end(variables, body);
     assert!(transcript.status.success(), "{}", transcript.stderr);
     transcript
+}
+
+/// Like [`run`], for a body that returns its errors.
+#[track_caller]
+pub fn try_run<E: Debug>(
+    variables: &[(&str, &str)],
+    body: impl FnOnce() -> Result<(), E>,
+) -> Transcript {
+    run(variables, || body().unwrap())
 }
 
 /// Like [`run`], but the child may fail.

@@ -7,9 +7,8 @@ pub mod child;
 pub mod simulator;
 
 use std::path::PathBuf;
-use std::process::Command;
 use std::sync::Once;
-use std::{env, mem, thread};
+use std::{env, mem};
 
 /// Makes the tests `NAME::host`, `NAME::cpu` and `NAME::cuda` for each `fn NAME(queue: &Queue) -> Result<()>`.
 #[macro_export]
@@ -51,46 +50,6 @@ pub fn simulator_path() -> PathBuf {
     env::current_exe()
         .unwrap()
         .with_file_name("libunisycl_sim.so")
-}
-
-/// What a child process wrote.
-pub struct Output {
-    /// Its standard output, from the start of the code under test to its end.
-    pub stdout: String,
-    /// All of its standard error.
-    pub stderr: String,
-}
-
-/// Runs the current test again in a child process. There it runs `code` and gives `None`, and here
-/// it gives what `code` printed.
-pub fn output_of<E: std::fmt::Debug>(code: impl FnOnce() -> Result<(), E>) -> Option<Output> {
-    output_with(&[], code)
-}
-
-/// The same, with these environment variables set in the child.
-pub fn output_with<E: std::fmt::Debug>(
-    settings: &[(&str, &str)],
-    code: impl FnOnce() -> Result<(), E>,
-) -> Option<Output> {
-    const CHILD: &str = "UNISYCL_TEST_CHILD";
-    const FENCE: &str = "<fence>";
-    if env::var_os(CHILD).is_some() {
-        print!("{FENCE}");
-        code().unwrap();
-        println!("{FENCE}");
-        return None;
-    }
-    let output = Command::new(env::current_exe().unwrap())
-        .args([thread::current().name().unwrap(), "--exact", "--nocapture"])
-        .env(CHILD, "")
-        .envs(settings.iter().copied())
-        .output()
-        .unwrap();
-    let stderr = String::from_utf8(output.stderr).unwrap();
-    assert!(output.status.success(), "{stderr}");
-    let stdout = String::from_utf8(output.stdout).unwrap();
-    let stdout = stdout.split(FENCE).nth(1).expect("the test ran").to_owned();
-    Some(Output { stdout, stderr })
 }
 
 /// Edge values, and then a seeded stream of values of every magnitude.
