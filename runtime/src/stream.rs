@@ -29,8 +29,9 @@ use crate::work::Work;
 /// operation needed nothing of it.
 pub(crate) type Ticket = u64;
 
-/// The most operations that a queue holds before a submission waits.
-pub(crate) const MAX_IN_FLIGHT: usize = 1024;
+/// The most operations that a queue holds before a submission waits. Their records then fit a core's
+/// cache, which four times as many do not, and half of them still keep a GPU busy.
+pub(crate) const MAX_IN_FLIGHT: usize = 256;
 
 /// An in-order sequence of operations on one device.
 ///

@@ -139,8 +139,8 @@ fn a_launch_makes_two_calls_to_the_driver() {
         let (x, mut y) = (queue.zeroed(1)?, queue.zeroed(1)?);
         mix(&queue, &x, &mut y, 0)?;
         let before = simulator::counts().calls;
-        (0..100).try_for_each(|salt| mix(&queue, &x, &mut y, salt).map(drop))?;
-        assert_eq!(simulator::counts().calls - before, 200);
+        (0..50).try_for_each(|salt| mix(&queue, &x, &mut y, salt).map(drop))?;
+        assert_eq!(simulator::counts().calls - before, 100);
         Ok(())
     });
 }

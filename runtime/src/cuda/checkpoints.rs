@@ -19,14 +19,14 @@ use crate::stream::{MAX_IN_FLIGHT, Ticket};
 const LONGEST_GAP: Ticket = MAX_IN_FLIGHT as Ticket / 4;
 
 /// For how many operations a stream counts as lately waited for.
-const FOLLOWED_FOR: Ticket = MAX_IN_FLIGHT as Ticket;
+const FOLLOWED_FOR: Ticket = 1024;
 
 /// Its methods expect the GPU's context to be current.
 pub(super) struct Checkpoints {
     gpu: &'static Gpu,
     /// In order, each with the last operation that it covers.
     pending: VecDeque<(Ticket, Arc<EventHandle>)>,
-    spare: Vec<EventHandle>,
+    spare: Vec<Arc<EventHandle>>,
     issued: Ticket,
     finished: Ticket,
     followed_until: Ticket,
@@ -73,10 +73,10 @@ impl Checkpoints {
         }
         let index = self.pending.partition_point(|&(last, _)| last < ticket);
         if index == self.pending.len() {
-            let create = || EventHandle::new(self.gpu, sys::CU_EVENT_DISABLE_TIMING);
+            let create = || EventHandle::new(self.gpu, sys::CU_EVENT_DISABLE_TIMING).map(Arc::new);
             let event = self.spare.pop().map_or_else(create, Ok)?;
             stream.record(&event)?;
-            (self.pending).push_back((self.issued.max(ticket), Arc::new(event)));
+            (self.pending).push_back((self.issued.max(ticket), event));
         }
         Ok(Some(Arc::clone(&self.pending[index].1)))
     }
@@ -85,7 +85,9 @@ impl Checkpoints {
     pub(super) fn retire(&mut self, through: Ticket) {
         self.finished = self.finished.max(through);
         while let Some((_, event)) = self.pending.pop_front_if(|(last, _)| *last <= through) {
-            self.spare.extend(Arc::into_inner(event));
+            // One that a thread is still waiting for must not be recorded again.
+            self.spare
+                .extend(Some(event).filter(|it| Arc::strong_count(it) == 1));
         }
     }
 }
