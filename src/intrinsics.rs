@@ -48,7 +48,7 @@ pub(crate) fn __unisycl_scratch(_element_size: usize) -> *mut u8 {
 /// # Safety
 ///
 /// As for [`Word::load`].
-#[inline]
+#[inline(never)]
 pub(crate) unsafe fn __unisycl_racy_load<W: Word>(address: *mut W) -> W {
     // SAFETY: the contract is the same.
     unsafe { W::load(address) }
@@ -57,7 +57,7 @@ pub(crate) unsafe fn __unisycl_racy_load<W: Word>(address: *mut W) -> W {
 /// # Safety
 ///
 /// As for [`Word::load`].
-#[inline]
+#[inline(never)]
 pub(crate) unsafe fn __unisycl_racy_store<W: Word>(address: *mut W, value: W) {
     // SAFETY: the contract is the same.
     unsafe { W::store(address, value) }
@@ -66,7 +66,7 @@ pub(crate) unsafe fn __unisycl_racy_store<W: Word>(address: *mut W, value: W) {
 /// # Safety
 ///
 /// As for [`Word::load`].
-#[inline]
+#[inline(never)]
 pub(crate) unsafe fn __unisycl_atomic<W: AtomicWord>(
     address: *mut W,
     operation: AtomicOperation,
@@ -78,7 +78,7 @@ pub(crate) unsafe fn __unisycl_atomic<W: AtomicWord>(
     unsafe { W::apply(address, operation, first, second) }
 }
 
-#[inline]
+#[inline(never)]
 pub(crate) fn __unisycl_fence(is_sequential: bool, _: AtomicScope) {
     if is_sequential {
         atomic::fence(atomic::Ordering::SeqCst);

@@ -35,7 +35,7 @@ use crate::intrinsics::{__unisycl_racy_load, __unisycl_racy_store, Word};
 #[repr(transparent)]
 pub struct Shared<T>(UnsafeCell<T>);
 
-// A value moves in words of its alignment. An array has its elements' alignment, and an atomic type is
+// A value's alignment decides the words that it moves in. An array has its elements' alignment, and an atomic type is
 // one word, so two accesses that overlap always have one size, as Rust's atomics demand.
 impl<T: Pod> Shared<T> {
     /// Reads the value.
@@ -44,8 +44,8 @@ impl<T: Pod> Shared<T> {
         match const { align_of::<T>() } {
             1 => self.read::<u8>(),
             2 => self.read::<u16>(),
-            4 => self.read::<u32>(),
-            _ => self.read::<u64>(),
+            8 => self.read::<u64>(),
+            _ => self.read::<u32>(),
         }
     }
 
@@ -55,8 +55,8 @@ impl<T: Pod> Shared<T> {
         match const { align_of::<T>() } {
             1 => self.write::<u8>(value),
             2 => self.write::<u16>(value),
-            4 => self.write::<u32>(value),
-            _ => self.write::<u64>(value),
+            8 => self.write::<u64>(value),
+            _ => self.write::<u32>(value),
         }
     }
 

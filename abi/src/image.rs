@@ -8,7 +8,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::descriptor::{GroupShape, KernelKey, Signature};
-use crate::launch::{MAX_GROUP_SIZE, WARP_SIZE};
+use crate::launch::{MAX_GROUP_SIZE, RawBuffer, WARP_SIZE};
 use crate::native::Native;
 
 /// The kernels that one crate instantiates.
@@ -78,8 +78,49 @@ pub struct Ptx {
     pub sm: u32,
     /// The name of its `.entry`.
     pub entry: String,
+    /// How its threads take a plain range of one dimension. It is the same in all the modules of a kernel.
+    pub mapping: Mapping,
     /// The module. It has no NUL.
     pub text: String,
+}
+
+/// How the threads of a launch take a plain range of one dimension.
+///
+/// The first threads each run `items_per_thread` consecutive items, with no test of their ids against the
+/// range or against the lengths of `unchecked_buffers`. All these lengths limit the number of those
+/// threads. Each item after theirs has a thread of its own, which makes the tests.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Mapping {
+    /// At least 1.
+    pub items_per_thread: u32,
+    /// A bit for each of [`Signature::buffers`].
+    pub unchecked_buffers: u16,
+}
+
+impl Mapping {
+    /// A thread runs one item, with all its checks.
+    pub const PLAIN: Self = Self {
+        items_per_thread: 1,
+        unchecked_buffers: 0,
+    };
+
+    /// The value of [`Header::unchecked`](crate::launch::Header::unchecked).
+    pub fn unchecked_threads(self, items: usize, buffers: &[RawBuffer]) -> u64 {
+        let listed = (0..)
+            .zip(buffers)
+            .filter(|(bit, _)| self.unchecked_buffers >> bit & 1 != 0);
+        let least = listed.fold(items, |least, (_, buffer)| least.min(buffer.len));
+        match self.items_per_thread as usize {
+            1 => least as u64,
+            // Whole warps, so that none takes both paths, and no two paths share a line of memory.
+            run => (least / run / WARP_SIZE * WARP_SIZE) as u64,
+        }
+    }
+
+    /// The number of threads in all.
+    pub fn threads(self, items: usize, unchecked_threads: u64) -> u64 {
+        items as u64 - unchecked_threads * u64::from(self.items_per_thread - 1)
+    }
 }
 
 /// A place in the user's source.

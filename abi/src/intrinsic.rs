@@ -1,7 +1,7 @@
 //! The functions of the `unisycl` crate that the compiler knows by name.
 //!
-//! Each has a body for the host. Unless that body is right for a device too, the function is
-//! `#[inline(never)]`, so that the call is still there in a dependency's optimised bitcode.
+//! Each has a body for the host. Those that are replaced are `#[inline(never)]`, so that the call is
+//! still there in the IR that the outliner reads.
 
 use crate::descriptor::RawStr;
 

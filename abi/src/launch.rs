@@ -12,8 +12,9 @@
 //!
 //! Under [`Schedule::Items`](crate::descriptor::Schedule::Items), a thread's item along each axis is
 //! `origin + block index * block size + thread index`, and the thread does nothing if that is past the
-//! range. So the runtime may choose any block shape of up to [`MAX_BLOCK_SIZE`] threads, unless the
-//! kernel demands one, and may cover one range with several grids.
+//! range. Unless the kernel demands a shape, a block has [`MAX_BLOCK_SIZE`] threads if the range has one
+//! dimension, and otherwise any shape of up to as many. The runtime may cover one range with several grids. Under a
+//! [`Mapping`](crate::image::Mapping), that sum numbers the thread, which may run several items.
 //!
 //! Under [`Schedule::Groups`](crate::descriptor::Schedule::Groups), there is one grid, and a block is
 //! a work-group.
@@ -37,6 +38,9 @@ pub struct Header {
     /// to a zero. They have finished when it starts. If one has a site, no thread runs its item, and the
     /// launch's own record gets the site [`SKIPPED`].
     pub upstream: [u64; MAX_UPSTREAM + 1],
+    /// How many threads need none of the checks that the kernel's [`Mapping`](crate::image::Mapping)
+    /// stands for.
+    pub unchecked: u64,
 }
 
 /// The most threads that a block of a launch over a plain range has.

@@ -25,31 +25,24 @@ pub(crate) struct Workload {
     pub(crate) prepare: fn(&Queue, usize) -> Result<Box<dyn Problem>>,
 }
 
-pub(crate) enum Outcome {
-    Median(Duration),
-    Wrong(usize),
-}
-
 impl Workload {
-    pub(crate) fn run(&self, queue: &Queue, n: usize, is_gpu: bool) -> Result<Outcome> {
-        let mut problem = (self.prepare)(queue, n)?;
-        problem.launch(queue)?;
-        let errors = problem.errors(queue)?;
-        if errors != 0 {
-            return Ok(Outcome::Wrong(errors));
-        }
-
+    pub(crate) fn median_time(
+        &self,
+        queue: &Queue,
+        problem: &mut dyn Problem,
+        is_gpu: bool,
+    ) -> Result<Duration> {
         let time = if is_gpu {
             time_between_events
         } else {
             time_by_the_clock
         };
         let mut times = (0..WARM_UPS + self.runs)
-            .map(|_| time(queue, &mut *problem))
+            .map(|_| time(queue, problem))
             .collect::<Result<Vec<_>>>()?
             .split_off(WARM_UPS);
         times.sort();
-        Ok(Outcome::Median(times[self.runs / 2]))
+        Ok(times[self.runs / 2])
     }
 }
 
@@ -61,7 +54,12 @@ fn time_by_the_clock(queue: &Queue, problem: &mut dyn Problem) -> Result<Duratio
 }
 
 fn time_between_events(queue: &Queue, problem: &mut dyn Problem) -> Result<Duration> {
-    time_by_the_clock(queue, problem)
+    let (mut start, mut stop) = (Event::new(), Event::new());
+    queue.record(&mut start)?;
+    problem.launch(queue)?;
+    queue.record(&mut stop)?;
+    queue.wait()?;
+    stop.elapsed_since(&start)
 }
 
 /// Whether `got` is not within `tolerance` of `want`. A NaN never is within it.

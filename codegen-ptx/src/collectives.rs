@@ -1,8 +1,9 @@
-//! Keeps a warp from deadlocking when its lanes wait at different kinds of operation.
+//! Picks the form of each barrier and sub-group operation that is right for the way that it is reached.
 //!
-//! Safe code can take some lanes to a shuffle and the rest to a barrier, where each would wait for the
-//! others for ever. So unless every operation is known to be reached by the whole group together, they
-//! all start with the same vote, which tells each lane who has come for what.
+//! If all are reached by the whole group together, barriers become the aligned `bar.sync`, around which
+//! ptxas knows that a warp has converged. Otherwise safe code may take some lanes to a shuffle and the
+//! rest to a barrier, where each would wait for the others for ever. Then every operation starts with the
+//! same vote, which tells each lane who has come for what.
 
 use unisycl_llvm::flow::Uniformity;
 use unisycl_llvm::{Call, Context, Function, Module, ModuleExt, Opcode, Value};
@@ -21,8 +22,11 @@ const OPERATIONS: [(&str, &str); 4] = [
     ("llvm.nvvm.vote.ballot.sync", "unisycl.guarded.ballot"),
 ];
 
-/// Leaves alone a kernel that has one kind of operation, or in which none is divergent.
-pub(crate) fn guard_collectives<'ctx>(
+const BARRIER: &str = OPERATIONS[0].0;
+const ALIGNED_BARRIER: &str = "llvm.nvvm.barrier.cta.sync.aligned.all";
+
+/// Leaves alone a divergent kernel that has only one kind of operation.
+pub(crate) fn choose_collectives<'ctx>(
     context: &'ctx Context,
     module: &Module<'ctx>,
     entry: &str,
@@ -32,7 +36,15 @@ pub(crate) fn guard_collectives<'ctx>(
         .filter(|(calls, _)| !calls.is_empty())
         .collect();
     let entry = module.find_function(entry).expect("the entry is exported");
-    if kinds.len() < 2 || are_convergent(entry, kinds.iter().flat_map(|it| &it.0)) {
+    if kinds.is_empty() || are_convergent(entry, kinds.iter().flat_map(|it| &it.0)) {
+        let barriers = module
+            .find_function(BARRIER)
+            .into_iter()
+            .flat_map(Function::callers);
+        barriers.for_each(|call| call.redirect(ALIGNED_BARRIER));
+        return Ok(());
+    }
+    if kinds.len() == 1 {
         return Ok(());
     }
     for (calls, guarded) in kinds {

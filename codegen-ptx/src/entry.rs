@@ -8,10 +8,10 @@ use unisycl_abi::launch::{
     ALLOCATION_ALIGN, Header, MAX_BLOCK_SIZE, MAX_GLOBAL_LEN, MAX_GROUP_SIZE, MAX_PARAMETER_ALIGN,
     RawItem,
 };
-use unisycl_llvm::Attributes;
+use unisycl_llvm::{Attributes, Function, ModuleExt};
 use unisycl_outliner::{DeviceModule, Kernel};
 
-use crate::guard::guard_ir;
+use crate::mapping::ITEM_OF_THREAD;
 use crate::{Error, link_ir, names};
 
 /// Adds a kernel that finds its thread's item and runs it, and returns the kernel's name.
@@ -20,6 +20,11 @@ pub(crate) fn define_entry(device: &DeviceModule<'_>) -> Result<String, Error> {
     device.entry().add_attribute("alwaysinline");
     let ir = entry_ir(&name, &device.entry().name(), &device.kernel);
     link_ir(device.context, &device.module, &ir)?;
+    let entry = device
+        .module
+        .find_function(&name)
+        .and_then(Function::first_instruction);
+    entry.expect("it has just been defined").set_line_tag(1);
     Ok(name)
 }
 
@@ -42,11 +47,14 @@ const AXES: [&str; 3] = ["x", "y", "z"];
 
 fn entry_ir(name: &str, run_item: &str, kernel: &Kernel) -> String {
     let signature = &kernel.signature;
-    let block_shape = kernel.attributes.group_shape.map(|shape| shape.axes);
+    let required = kernel.attributes.group_shape.map(|shape| shape.axes);
+    let is_line =
+        (signature.schedule, signature.dimensions, required) == (Schedule::Items, 1, None);
+    let block_shape = required.or(is_line.then_some([MAX_BLOCK_SIZE.into(), 1, 1]));
     let mut entry = Entry::default();
     entry.find_thread(signature.dimensions, block_shape);
     let inside = match signature.schedule {
-        Schedule::Items => entry.find_item(),
+        Schedule::Items => entry.find_item(is_line),
         Schedule::Groups => entry.find_group_item(),
     };
     entry.pass_buffers(signature);
@@ -63,7 +71,7 @@ fn entry_ir(name: &str, run_item: &str, kernel: &Kernel) -> String {
         body,
     } = entry;
     let (header_size, item_size) = (size_of::<Header>(), size_of::<RawItem>());
-    let (buffers, guard) = (signature.buffers().count(), guard_ir(name, signature));
+    let buffers = signature.buffers().count();
     let (fault, print) = (
         offset_of!(Header, fault_record),
         offset_of!(Header, print_buffer),
@@ -89,7 +97,6 @@ define ptx_kernel void @{name}(ptr noalias readonly byval([{header_size} x i8]) 
   store ptr %item, ptr %context.item
   br i1 {inside}, label %run, label %done
 run:
-  {guard}
   call void @"{run_item}"(ptr %item, ptr %buffers, ptr {values}, ptr %context)
   br label %done
 done:
@@ -147,7 +154,11 @@ impl Entry {
     }
 
     /// Sets the item's id, and returns whether it is in the range.
-    fn find_item(&mut self) -> String {
+    fn find_item(&mut self, is_line: bool) -> String {
+        emit!(
+            self.globals,
+            "declare i64 @{ITEM_OF_THREAD}(i64) memory(none) nounwind willreturn speculatable"
+        );
         let mut inside = "true".to_owned();
         for axis in AXES {
             for register in ["ctaid", "ntid", "tid"] {
@@ -156,11 +167,18 @@ impl Entry {
                     "%{register}.wide.{axis} = zext i32 %{register}.{axis} to i64"
                 );
             }
+            // A grid starts at a whole block, whose size is a power of two on a line.
+            let join = if is_line { "or disjoint" } else { "add" };
+            let id = match axis {
+                "x" if is_line => format!("call i64 @{ITEM_OF_THREAD}(i64 %index.x)"),
+                _ => format!("add i64 %index.{axis}, 0"),
+            };
             emit!(
                 self.body,
                 "%block.{axis} = mul nuw i64 %ctaid.wide.{axis}, %ntid.wide.{axis}
-                 %thread.{axis} = add nuw i64 %block.{axis}, %tid.wide.{axis}
-                 %id.{axis} = add i64 %origin.{axis}, %thread.{axis}
+                 %first.{axis} = add i64 %origin.{axis}, %block.{axis}
+                 %index.{axis} = {join} i64 %first.{axis}, %tid.wide.{axis}
+                 %id.{axis} = {id}
                  %below.{axis} = icmp ult i64 %id.{axis}, %range.{axis}
                  %inside.{axis} = and i1 {inside}, %below.{axis}"
             );
@@ -230,7 +248,8 @@ impl Entry {
             emit!(
                 self.body,
                 "%generic.{index} = addrspacecast {start} to ptr
-                 call void @llvm.assume(i1 true) [\"nonnull\"(ptr %generic.{index})]
+                 %exists.{index} = icmp ne ptr %generic.{index}, null
+                 call void @llvm.assume(i1 %exists.{index})
                  %start.{index}.at = getelementptr {{ ptr, i64 }}, ptr %buffers, i64 {index}, i32 0
                  store ptr %generic.{index}, ptr %start.{index}.at
                  %len.{index}.at = getelementptr {{ ptr, i64 }}, ptr %buffers, i64 {index}, i32 1
@@ -277,7 +296,15 @@ impl Entry {
                 (ty, format!("ptr addrspace(1) %start.{index}"))
             }
         };
-        emit!(self.parameters, ", {ty} %start.{index}, i64 %len.{index}");
+        // No buffer has more than `isize::MAX` bytes.
+        let range = (i64::MAX as u64)
+            .checked_div(size)
+            .map(|most| format!("range(i64 0, {})", most + 1));
+        let range = range.unwrap_or_default();
+        emit!(
+            self.parameters,
+            ", {ty} %start.{index}, i64 noundef {range} %len.{index}"
+        );
         start
     }
 

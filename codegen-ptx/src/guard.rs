@@ -3,19 +3,25 @@
 //! The header lists the fault records of the launches upstream that the host has not seen succeed. They
 //! are final before this launch starts, so all its threads decide alike.
 //!
-//! The check is written in PTX, so that the optimiser neither sees a loop nor moves its parts onto the
+//! The check is written in PTX, and added after the optimiser, so that nothing moves its parts onto the
 //! usual path. With no record listed, that is one parameter load, a comparison and a branch.
 
 use std::mem::offset_of;
 
-use unisycl_abi::descriptor::Signature;
 use unisycl_abi::launch::{FaultRecord, Header, SKIPPED};
+use unisycl_llvm::{Attributes, Builder, Function, ModuleExt, Type, Value};
+use unisycl_outliner::DeviceModule;
 
-/// An instruction for the entry called `name`, which ends the thread if a launch upstream has failed.
-pub(crate) fn guard_ir(name: &str, signature: &Signature) -> String {
+/// Starts the entry called `name` with code that ends the thread if a launch upstream has failed.
+pub(crate) fn add_guard(device: &DeviceModule<'_>, name: &str) {
     // A failure spreads only through buffers.
-    if signature.buffers().all(|it| it.passing.is_local()) {
-        return String::new();
+    if device
+        .kernel
+        .signature
+        .buffers()
+        .all(|it| it.passing.is_local())
+    {
+        return;
     }
     const { assert!(offset_of!(FaultRecord, site) == 0) };
     let header = format!("{}_param_0", name.replace('$', "$$"));
@@ -48,5 +54,12 @@ pub(crate) fn guard_ir(name: &str, signature: &Signature) -> String {
     guard_clear:
         }}"
     );
-    format!(r#"call void asm sideeffect "{ptx}", "~{{memory}}"() convergent"#)
+    let start = device
+        .module
+        .find_function(name)
+        .and_then(Function::first_instruction);
+    let signature = Type::void(device.context).function(&[]);
+    let guard = Value::inline_assembly(signature, &ptx, "~{memory}");
+    (Builder::before(start.expect("the entry has a body")).call_value(signature, guard, &[]))
+        .add_attribute("convergent");
 }

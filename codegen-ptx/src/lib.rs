@@ -1,6 +1,7 @@
 //! Compiles unisycl device modules to PTX. This crate is not public API.
 
 mod approximate;
+mod architectures;
 mod atomics;
 mod collectives;
 mod copies;
@@ -9,19 +10,25 @@ mod guard;
 mod inline_ptx;
 mod intrinsics;
 mod limits;
+mod lines;
+mod mapping;
 mod memory;
 mod names;
+mod narrowing;
 mod parameters;
 mod progress;
 mod races;
 mod signs;
 mod statics;
 mod target;
+mod versioning;
 
-use unisycl_abi::image::Ptx;
-use unisycl_llvm::{Context, Module, ModuleExt, parse_ir};
+use unisycl_abi::image::{Mapping, Ptx};
+use unisycl_llvm::{Context, Module, ModuleExt, parse_ir, turn_tags_into_lines};
 use unisycl_outliner::DeviceModule;
 
+pub use self::architectures::Architectures;
+pub use self::lines::add_source_lines;
 use self::target::Target;
 
 /// Why a kernel has no PTX. Each message continues "kernel `name`".
@@ -65,19 +72,26 @@ impl Error {
     }
 }
 
-/// Compiles a kernel for the oldest architecture, and for a newer one if that has better
-/// instructions for it.
-pub fn compile(device: &DeviceModule<'_>) -> Result<Vec<Ptx>, Error> {
+/// Compiles a kernel for each architecture, oldest first. [`add_source_lines`] completes the modules.
+pub fn compile(
+    device: &DeviceModule<'_>,
+    architectures: &Architectures,
+) -> Result<Vec<Ptx>, Error> {
     limits::check_parameters(&device.kernel.signature)?;
-    (Target::all_for(device).into_iter())
-        .map(|sm| compile_for(device.duplicate(), &Target::new(sm)?))
-        .collect()
+    let modules = (architectures.for_kernel(device).into_iter())
+        .map(|it| compile_for(device.duplicate(), &Target::new(it)?))
+        .collect::<Result<Vec<_>, _>>()?;
+    assert!(
+        modules.is_sorted_by(|a, b| a.mapping == b.mapping),
+        "the mapping comes before anything that depends on the architecture"
+    );
+    Ok(modules)
 }
 
 /// The limits that a kernel exceeds. It may be one that breaks other rules, and so cannot be compiled.
 pub fn exceeded_limits(device: &DeviceModule<'_>) -> Vec<Error> {
     let check_stack = || {
-        optimize(device, &Target::new(Target::all_for(device)[0])?)?;
+        optimize(device, &Target::new(architectures::OLDEST)?)?;
         limits::check_stack(&device.module)
     };
     let results = [
@@ -89,8 +103,13 @@ pub fn exceeded_limits(device: &DeviceModule<'_>) -> Vec<Error> {
         .collect()
 }
 
-/// Returns the name of the entry.
-fn optimize(device: &DeviceModule<'_>, target: &Target) -> Result<String, Error> {
+/// The kernel of an optimised module.
+struct Optimized {
+    entry: String,
+    mapping: Mapping,
+}
+
+fn optimize(device: &DeviceModule<'_>, target: &Target) -> Result<Optimized, Error> {
     let (context, module) = (device.context, &device.module);
     target.adopt(module);
     approximate::approximate_functions(device);
@@ -99,33 +118,49 @@ fn optimize(device: &DeviceModule<'_>, target: &Target) -> Result<String, Error>
     atomics::lower_atomics(context, module)?;
     intrinsics::define_intrinsics(device)?;
     let entry = entry::define_entry(device)?;
-    target.optimize(module, &entry)?;
-    Ok(entry)
+    turn_tags_into_lines(context, module);
+    target.simplify(module, &entry)?;
+    let mapping = mapping::map_items(module);
+    (module.definitions().into_iter()).for_each(versioning::version_loops);
+    target.optimize(module)?;
+    guard::add_guard(device, &entry);
+    Ok(Optimized { entry, mapping })
 }
 
 fn compile_for(device: DeviceModule<'_>, target: &Target) -> Result<Ptx, Error> {
     let (context, module) = (device.context, &device.module);
-    let entry = optimize(&device, target)?;
+    let Optimized { entry, mapping } = optimize(&device, target)?;
     limits::check_stack(module)?;
     copies::widen_copies(context, module)?;
-    collectives::guard_collectives(context, module, &entry)?;
+    collectives::choose_collectives(context, module, &entry)?;
     target.merge_accesses(module)?;
     races::pin_racy_loads(module);
+    narrowing::narrow_indices(module);
     progress::keep_idle_loops(context, module);
     signs::use_integer_signs(context, module);
     parameters::hide_parameter_loads(module, &entry);
     names::name_globals(module, &entry)?;
     let forward_declarations = statics::break_cycles(module);
-    let text = statics::mend_offsets(&forward_declarations.resolve(target.emit(module)?));
+    let text = statics::mend_offsets(
+        &forward_declarations.resolve(lines::keep_only_tags(&target.emit(module)?)),
+    );
     Ok(Ptx {
         sm: target.sm,
         entry,
+        mapping,
         text,
     })
 }
 
 /// Adds definitions that are written as IR.
 fn link_ir<'ctx>(context: &'ctx Context, module: &Module<'ctx>, ir: &str) -> Result<(), Error> {
-    let definitions = parse_ir(context, ir).map_err(Error::internal)?;
+    // Without the layout, the parser would take an `i64` to have an alignment of 4.
+    let layout = module
+        .get_data_layout()
+        .as_str()
+        .to_string_lossy()
+        .into_owned();
+    let ir = format!("target datalayout = \"{layout}\"\n{ir}");
+    let definitions = parse_ir(context, &ir).map_err(Error::internal)?;
     module.absorb(definitions).map_err(Error::internal)
 }

@@ -1,8 +1,8 @@
-//! Finds out which memory a pointer can point into.
+//! Finds out which memory a pointer can point into, and what an instruction does to memory.
 
 use std::collections::HashSet;
 
-use unisycl_llvm::{Opcode, Value};
+use unisycl_llvm::{Instruction, Opcode, Value};
 
 /// Whether nothing writes the memory while the kernel runs.
 pub(crate) fn is_constant(pointer: Value<'_>) -> bool {
@@ -25,6 +25,24 @@ pub(crate) fn is_free_of_races(pointer: Value<'_>) -> bool {
             .is_some_and(|it| it.opcode() == Opcode::LLVMAlloca);
         is_stack || origin.has_parameter_attribute("noalias") || is_constant(origin)
     })
+}
+
+/// Whether it has no effect, though it may read memory or branch.
+pub(crate) fn only_computes(instruction: Instruction<'_>) -> bool {
+    use Opcode::*;
+    match instruction.opcode() {
+        LLVMLoad => instruction.is_plain_access(),
+        LLVMCall => (instruction
+            .as_call()
+            .and_then(|call| call.callee().as_function()))
+        .is_some_and(|callee| {
+            let is_hint =
+                ["llvm.assume", "llvm.experimental.noalias.scope.decl"].contains(&&*callee.name());
+            callee.is_declaration() && (callee.is_pure() || is_hint)
+        }),
+        LLVMStore | LLVMAlloca | LLVMAtomicRMW | LLVMAtomicCmpXchg | LLVMFence => false,
+        _ => true,
+    }
 }
 
 /// The values that a pointer is computed from, by offsets, casts and choices.

@@ -3,19 +3,12 @@
 use unisycl_llvm::inkwell::OptimizationLevel;
 use unisycl_llvm::inkwell::passes::PassBuilderOptions;
 use unisycl_llvm::inkwell::targets::{
-    self, CodeModel, FileType, InitializationConfig, RelocMode, TargetMachine, TargetTriple,
+    self, FileType, InitializationConfig, TargetMachine, TargetMachineOptions, TargetTriple,
 };
 use unisycl_llvm::{Attributes, Linkage, Module, ModuleExt};
-use unisycl_outliner::{DeviceModule, device_intrinsic};
 
 use crate::Error;
-
-/// Turing, the oldest architecture that CUDA 13 compiles for.
-const OLDEST_SM: u32 = 75;
-/// Ampere, the first that converts to `bf16`.
-const BF16_SM: u32 = 80;
-/// The oldest PTX that can hold an unaligned pointer in a constant. CUDA 11.1 introduced it.
-const PTX_VERSION: &str = "+ptx71";
+use crate::architectures::Architecture;
 
 pub(crate) struct Target {
     pub(crate) sm: u32,
@@ -23,26 +16,16 @@ pub(crate) struct Target {
 }
 
 impl Target {
-    /// The architectures to compile a kernel for, oldest first.
-    pub(crate) fn all_for(device: &DeviceModule<'_>) -> Vec<u32> {
-        match device.module.find(device_intrinsic::F32_TO_BF16) {
-            Some(_) => vec![OLDEST_SM, BF16_SM],
-            None => vec![OLDEST_SM],
-        }
-    }
-
-    pub(crate) fn new(sm: u32) -> Result<Self, Error> {
+    pub(crate) fn new(Architecture { sm, ptx_version }: Architecture) -> Result<Self, Error> {
+        unisycl_llvm::use_short_nvptx_pointers();
         targets::Target::initialize_nvptx(&InitializationConfig::default());
         let triple = TargetTriple::create("nvptx64-nvidia-cuda");
         let target = targets::Target::from_triple(&triple).map_err(Error::internal)?;
-        let machine = target.create_target_machine(
-            &triple,
-            &format!("sm_{sm}"),
-            PTX_VERSION,
-            OptimizationLevel::Aggressive,
-            RelocMode::Default,
-            CodeModel::Default,
-        );
+        let options = TargetMachineOptions::new()
+            .set_cpu(&format!("sm_{sm}"))
+            .set_features(&format!("+ptx{ptx_version}"))
+            .set_level(OptimizationLevel::Aggressive);
+        let machine = target.create_target_machine_from_options(&triple, options);
         let machine = machine.ok_or_else(|| Error::internal(format!("LLVM has no sm_{sm}")))?;
         Ok(Self { sm, machine })
     }
@@ -53,8 +36,11 @@ impl Target {
         module.set_data_layout(&self.machine.get_target_data().get_data_layout());
     }
 
-    /// Optimises the module as a whole program that starts at `entry`.
-    pub(crate) fn optimize(&self, module: &Module<'_>, entry: &str) -> Result<(), Error> {
+    /// Optimises the module as a whole program that starts at `entry`, with no target in mind.
+    ///
+    /// LLVM does not thread jumps for a target whose branches diverge, and without that Rust's iterators
+    /// and `Option`s do not turn into plain loops.
+    pub(crate) fn simplify(&self, module: &Module<'_>, entry: &str) -> Result<(), Error> {
         for function in module.definitions() {
             // The optimiser removes this again wherever nothing talks to other threads.
             function.add_attribute("convergent");
@@ -71,6 +57,12 @@ impl Target {
         }
         module.verify().map_err(Error::internal)?;
 
+        module.simplify(c"thinlto-pre-link<O3>");
+        Ok(())
+    }
+
+    /// Optimises it again, for the GPU.
+    pub(crate) fn optimize(&self, module: &Module<'_>) -> Result<(), Error> {
         // The threads are the vector lanes.
         let options = PassBuilderOptions::create();
         options.set_loop_vectorization(false);

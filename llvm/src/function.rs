@@ -171,16 +171,27 @@ impl<'ctx> Function<'ctx> {
 impl Value<'_> {
     /// Whether it is a parameter that has an attribute that LLVM knows, such as `noalias`.
     pub fn has_parameter_attribute(self, name: &str) -> bool {
-        self.is_parameter() && {
-            let function = Function::from_raw(ffi!(LLVMGetParamParent(self.raw())));
-            let index = function.parameters().take_while(|&it| it != self).count() as u32;
-            !ffi!(LLVMGetEnumAttributeAtIndex(
-                function.raw(),
-                index + 1,
-                kind(name)
-            ))
-            .is_null()
-        }
+        self.parameter_attribute(name).is_some()
+    }
+
+    /// The alignment that it promises, if it is a parameter.
+    pub fn parameter_alignment(self) -> u64 {
+        (self.parameter_attribute("align")).map_or(1, |it| ffi!(LLVMGetEnumAttributeValue(it)))
+    }
+
+    fn parameter_attribute(self, name: &str) -> Option<LLVMAttributeRef> {
+        let function = self
+            .is_parameter()
+            .then(|| ffi!(LLVMGetParamParent(self.raw())))?;
+        let before = Function::from_raw(function)
+            .parameters()
+            .take_while(|&it| it != self);
+        let found = ffi!(LLVMGetEnumAttributeAtIndex(
+            function,
+            before.count() as u32 + 1,
+            kind(name)
+        ));
+        (!found.is_null()).then_some(found)
     }
 }
 

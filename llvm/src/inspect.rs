@@ -144,7 +144,7 @@ impl<'ctx> Instruction<'ctx> {
         ffi!(LLVMSetMetadata(self.raw(), id, node));
     }
 
-    fn metadata_kind(self, kind: &str) -> u32 {
+    pub(crate) fn metadata_kind(self, kind: &str) -> u32 {
         let context = ffi!(LLVMGetTypeContext(self.ty().0));
         ffi!(LLVMGetMDKindIDInContext(
             context,

@@ -237,6 +237,7 @@ impl<'ctx> Call<'ctx> {
         arguments.push(argument);
         let new = Builder::before(*self).call(callee, &arguments);
         new.copy_attributes(self, arguments.len() - 1);
+        self.line_tag().inspect(|&line| new.set_line_tag(line));
         self.replace(new.value());
     }
 }

@@ -24,8 +24,10 @@ mod debug_info;
 mod emit;
 pub mod flow;
 mod function;
+mod hints;
 mod inspect;
 mod instruction;
+mod lines;
 mod module;
 mod symbol_table;
 pub mod testing;
@@ -50,10 +52,12 @@ pub use self::flow::Block;
 pub use self::function::{Attributes, Function};
 pub use self::inspect::{Offsets, Predicate};
 pub use self::instruction::{Call, FastMath, Instruction};
+pub use self::lines::turn_tags_into_lines;
 pub use self::module::{Error, ModuleExt, load_lazily, parse_ir, without_local_names};
 pub use self::symbol_table::{Symbol, SymbolState, read_symbols};
 pub use self::ty::Type;
 pub use self::value::{Global, Value, Variable};
+pub use self::version::use_short_nvptx_pointers;
 
 /// Copies a string that LLVM owns.
 fn text(start: *const std::ffi::c_char, len: usize) -> String {

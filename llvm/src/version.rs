@@ -24,3 +24,17 @@ pub(crate) mod symtab {
     pub(crate) const FLAG_UNDEFINED: u32 = 1 << 3;
     pub(crate) const FLAG_GLOBAL: u32 = 1 << 10;
 }
+
+/// Makes the NVPTX target machines that are created from now on give 32 bits to an address in shared or
+/// local memory, as the hardware does. LLVM 22 has only a process-wide option for that.
+pub fn use_short_nvptx_pointers() {
+    static SET: std::sync::Once = std::sync::Once::new();
+    SET.call_once(|| {
+        let arguments = [c"unisycl".as_ptr(), c"-nvptx-short-ptr".as_ptr()];
+        ffi!(inkwell::llvm_sys::support::LLVMParseCommandLineOptions(
+            2,
+            arguments.as_ptr(),
+            c"".as_ptr()
+        ));
+    });
+}

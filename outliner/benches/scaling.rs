@@ -103,7 +103,7 @@ fn time_stages(ir: &CrateIr, with_back_end: bool) -> [Duration; 2] {
             .collect();
         let middle = cpu_time();
         for device in devices.iter().filter(|_| with_back_end) {
-            unisycl_codegen_ptx::compile(device).unwrap();
+            unisycl_codegen_ptx::compile(device, &Default::default()).unwrap();
         }
         [middle - start, cpu_time() - middle]
     };

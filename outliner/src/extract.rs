@@ -3,16 +3,19 @@
 use std::collections::HashSet;
 
 use petgraph::graph::NodeIndex;
+use unisycl_abi::image::Position;
 use unisycl_llvm::{Context, Function, Global, Linkage, Module, copy_into};
 
 use crate::Kernel;
 use crate::graph::CallGraph;
+use crate::lines::SourceLines;
 use crate::units::Units;
 
 /// A kernel, and a module with exactly the functions and constants that it reaches.
 pub struct Extracted<'ctx> {
     /// The kernel.
     pub kernel: Kernel,
+    pub(crate) lines: Vec<Position>,
     pub(crate) context: &'ctx Context,
     pub(crate) module: Module<'ctx>,
 }
@@ -24,6 +27,7 @@ pub(crate) struct Extractor<'a, 'ctx> {
     context: &'ctx Context,
     graph: &'a CallGraph<'ctx>,
     units: Vec<Module<'ctx>>,
+    lines: SourceLines<'ctx>,
 }
 
 impl<'a, 'ctx> Extractor<'a, 'ctx> {
@@ -32,6 +36,7 @@ impl<'a, 'ctx> Extractor<'a, 'ctx> {
         for node in graph.calls.node_weights() {
             node.markers.iter().for_each(|call| call.erase());
         }
+        let lines = SourceLines::read(graph);
         let (context, units) = (units.context(), units.into_modules());
         for unit in &units {
             unit.strip_debug_info();
@@ -40,6 +45,7 @@ impl<'a, 'ctx> Extractor<'a, 'ctx> {
             context,
             graph,
             units,
+            lines,
         }
     }
 
@@ -64,6 +70,7 @@ impl<'a, 'ctx> Extractor<'a, 'ctx> {
         copies[0].1.set_name(ENTRY);
         copies[0].1.set_linkage(Linkage::External);
         Extracted {
+            lines: self.lines.tag(&copies, &kernel.attributes.position),
             kernel,
             context: self.context,
             module,

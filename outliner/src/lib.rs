@@ -10,6 +10,7 @@ mod error;
 mod extract;
 mod graph;
 mod kernel;
+mod lines;
 mod lower;
 mod path;
 mod rustc;

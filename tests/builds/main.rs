@@ -3,6 +3,7 @@
 //! The workspaces share one target folder, so unisycl and its dependencies compile once for each
 //! profile. Packages therefore need names that no other test uses.
 
+mod architectures;
 mod dependencies;
 mod failures;
 mod identity;

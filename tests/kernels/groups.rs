@@ -238,7 +238,8 @@ fn a_copied_barrier_is_one_barrier(queue: &Queue) -> Result<()> {
     queue.parallel_for(NdRange::new(64, 64), (Local::new(), &mut out), threaded)?;
     let expected = (0..64).map(|t| if t % 2 == 1 { 63 - t } else { 2 * (101 + t) });
     assert_eq!(queue.download(&out)?, Vec::from_iter(expected));
-    assert!(!embedded_ptx("threaded")[0].contains("bar.sync"));
+    assert!(embedded_ptx("threaded")[0].matches("bar.sync").count() <= 1);
+    assert!(!embedded_ptx("diverge")[0].contains("bar.sync"));
     Ok(())
 }
 

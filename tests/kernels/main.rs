@@ -3,6 +3,7 @@
 mod access;
 mod arguments;
 mod atomics;
+mod bounds_checks;
 mod cases;
 mod collectives;
 mod escape_hatch;

@@ -81,3 +81,13 @@ fn single_precision_mathematics_has_no_doubles() {
     let has_doubles: Vec<_> = modules.iter().map(|ptx| ptx.contains(".f64")).collect();
     assert!(has_doubles == [false, true] || has_doubles == [true, false]);
 }
+
+#[test]
+fn a_load_has_the_line_that_the_user_wrote() {
+    let ptx = &embedded_ptx("spin_unless_inside")[0];
+    let (before, _) = ptx.split_once("ld.global.nc.b32 \t%r").unwrap();
+    let location = before.rsplit_once("\t.loc\t").unwrap().1;
+    let line: usize = location.split(' ').nth(1).unwrap().parse().unwrap();
+    let source = include_str!("ptx_text.rs").lines().nth(line - 1).unwrap();
+    assert_eq!(source.trim(), "*out = table[index];");
+}

@@ -15,8 +15,10 @@ pub(super) const EXP_LIMIT: Float = EXP2_LIMIT * LN_2.hi;
 /// e^`x`.
 #[inline]
 pub fn exp(x: Float) -> Float {
-    let reduced = Reduced::new(clamp(x, EXP_LIMIT).into());
-    scale(reduced.exp(), reduced.k)
+    let x = clamp(x, EXP_LIMIT);
+    let (multiple, k) = nearest_integer(x, LOG2_E.hi);
+    let r = multiple.mul_add(-LN_2.lo, multiple.mul_add(-LN_2.hi, x));
+    scale(exp_of_reduced(r), k)
 }
 
 /// 2^`x`.
@@ -92,9 +94,13 @@ impl Reduced {
     /// e^r.
     #[inline]
     pub(super) fn exp(self) -> Float {
-        let r = self.r();
-        r.mul_add(r.mul_add(coefficients::exp(r), 1.0), 1.0)
+        exp_of_reduced(self.r())
     }
+}
+
+#[inline]
+fn exp_of_reduced(r: Float) -> Float {
+    r.mul_add(r.mul_add(coefficients::exp(r), 1.0), 1.0)
 }
 
 #[inline]

@@ -48,6 +48,14 @@ impl<'ctx> Block<'ctx> {
         Instruction(last.expect("the block is complete"))
     }
 
+    /// Moves it within its function. A block that is moved before the first becomes the entry.
+    pub fn move_before(self, other: Self) {
+        ffi!(LLVMMoveBasicBlockBefore(
+            self.raw_block(),
+            other.raw_block()
+        ));
+    }
+
     /// Where it can go next. A `br` has the block for true first.
     pub fn successors(self) -> Vec<Self> {
         (self.terminator().successors())

@@ -2,6 +2,7 @@
 
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::quote;
+use unisycl_codegen_ptx::Architectures;
 
 use super::Payload;
 
@@ -25,8 +26,12 @@ fn image(bytes: &[u8], stamp: Option<&str>) -> TokenStream {
     let stamp = stamp
         .map(|name| Ident::new(name, Span::call_site()))
         .into_iter();
+    let setting = Architectures::VARIABLE;
     quote! {
         #(const #stamp: () = ();)*
+
+        // This has cargo build the crate again when the setting changes.
+        let _ = ::core::option_env!(#setting);
 
         extern "C" fn register() {
             ::unisycl::__private::register_image(#bytes);

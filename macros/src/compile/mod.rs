@@ -21,6 +21,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Attribute;
 use unisycl_abi::image::Image;
+use unisycl_codegen_ptx::Architectures;
 use unisycl_outliner::{Diagnostic, Invocation, NoPass, SecondPass};
 
 use self::site::Site;
@@ -124,6 +125,8 @@ fn compile() -> Compilation {
 }
 
 fn run(invocation: &Invocation) -> Result<Compilation, Box<dyn Error>> {
+    // The worker reads it again, but could not report it as well.
+    Architectures::from_environment()?;
     let pass = SecondPass::new(invocation)?;
     let sites_file = pass.folder().join("sites");
     fs::write(&sites_file, [])?;

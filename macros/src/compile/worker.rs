@@ -13,6 +13,7 @@ use std::{env, fs, thread};
 
 use serde::{Deserialize, Serialize};
 use unisycl_abi::image;
+use unisycl_codegen_ptx::Architectures;
 use unisycl_llvm::Context;
 use unisycl_outliner::{
     CrateIr, DeviceModule, Diagnostic, Invocation, KernelAttributes, Outlined, outline,
@@ -155,14 +156,20 @@ fn work() -> Result<(), Failure> {
 }
 
 fn compile_all(outlined: Outlined<'_>, folder: &Path, job: &[u8]) -> Result<Report, Failure> {
-    let mut cache = Cache::open(folder, identity(job)?);
+    let architectures = Architectures::from_environment()?;
+    let mut cache = Cache::open(folder, format!("{architectures:?}{}", identity(job)?));
     let (mut kernels, mut diagnostics) = (Vec::new(), outlined.diagnostics);
     let mut failed = Vec::new();
     for extracted in outlined.kernels {
         leave_last_words(folder, &diagnostics, Some(&extracted.kernel.attributes));
         let device = DeviceModule::new(extracted);
-        match cache.get_or_compile(&device, compile) {
-            Ok(kernel) => kernels.push(kernel),
+        match cache.get_or_compile(&device, |device| compile(device, &architectures)) {
+            Ok(mut kernel) => {
+                for ptx in &mut kernel.ptx {
+                    unisycl_codegen_ptx::add_source_lines(ptx, &device.lines);
+                }
+                kernels.push(kernel);
+            }
             Err(error) => {
                 diagnostics.push(Diagnostic::about(&device.kernel.attributes, error));
                 failed.push(device);
@@ -209,10 +216,13 @@ fn leave_last_words(folder: &Path, found: &[Diagnostic], in_hand: Option<&Kernel
     let _ = fs::write(folder.join(LAST_WORDS), bytes);
 }
 
-fn compile(device: &DeviceModule<'_>) -> Result<image::Kernel, Failure> {
+fn compile(
+    device: &DeviceModule<'_>,
+    architectures: &Architectures,
+) -> Result<image::Kernel, Failure> {
     let kernel = device.kernel.clone();
     Ok(image::Kernel {
-        ptx: unisycl_codegen_ptx::compile(device)?,
+        ptx: unisycl_codegen_ptx::compile(device, architectures)?,
         native: unisycl_codegen_cpu::compile(device)?,
         prints: device.prints(),
         scratch_element_size: device.scratch_element_size(),

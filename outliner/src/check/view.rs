@@ -63,7 +63,7 @@ impl<'a, 'ctx> View<'a, 'ctx> {
             .collect();
         let mut view = Self {
             graph,
-            visible: graph.calls.node_weights().map(is_visible).collect(),
+            visible: graph.calls.node_weights().map(Node::is_visible).collect(),
             hidden_causes: vec![None; graph.calls.node_count()],
             cycles,
             cycle_indices,
@@ -154,7 +154,10 @@ impl<'a, 'ctx> View<'a, 'ctx> {
     }
 }
 
-fn is_visible(node: &Node<'_>) -> bool {
-    let owner = node.function.subprogram().and_then(|it| it.crate_name());
-    owner.is_some_and(|owner| !HIDDEN_CRATES.contains(&owner.as_str()))
+impl Node<'_> {
+    /// Whether the function is visible.
+    pub(crate) fn is_visible(&self) -> bool {
+        let owner = self.function.subprogram().and_then(|it| it.crate_name());
+        owner.is_some_and(|owner| !HIDDEN_CRATES.contains(&owner.as_str()))
+    }
 }

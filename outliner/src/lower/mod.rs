@@ -8,7 +8,7 @@ mod message;
 mod panics;
 mod shared;
 
-use unisycl_abi::image::FaultSite;
+use unisycl_abi::image::{FaultSite, Position};
 use unisycl_abi::launch::MAX_COLLECTIVE_BYTES;
 use unisycl_llvm::{Context, Function, Module, ModuleExt};
 
@@ -64,6 +64,9 @@ pub struct DeviceModule<'ctx> {
     pub kernel: Kernel,
     /// The panics that it can report.
     pub fault_sites: Vec<FaultSite>,
+    /// What the [tags](unisycl_llvm::Instruction::line_tag) on its instructions stand for, from tag 1,
+    /// which is the kernel itself.
+    pub lines: Vec<Position>,
     /// The context of the module.
     pub context: &'ctx Context,
     /// The code.
@@ -75,6 +78,7 @@ impl<'ctx> DeviceModule<'ctx> {
     pub fn new(extracted: Extracted<'ctx>) -> Self {
         let Extracted {
             kernel,
+            lines,
             context,
             module,
         } = extracted;
@@ -86,6 +90,7 @@ impl<'ctx> DeviceModule<'ctx> {
         Self {
             kernel,
             fault_sites,
+            lines,
             context,
             module,
         }
@@ -126,6 +131,7 @@ impl<'ctx> DeviceModule<'ctx> {
         Self {
             kernel: self.kernel.clone(),
             fault_sites: self.fault_sites.clone(),
+            lines: self.lines.clone(),
             context: self.context,
             module: self.module.duplicate(),
         }

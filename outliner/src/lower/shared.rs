@@ -10,15 +10,17 @@ use unisycl_llvm::{Builder, Call, Ordering, RmwOperation, SyncScope, Value};
 /// Replaces a call of one of the four intrinsics for shared memory.
 pub(crate) fn replace_shared_access(call: Call<'_>, intrinsic: Intrinsic) {
     let builder = Builder::before(*call);
-    let result = match (intrinsic, &call.arguments()[..]) {
+    let arguments = call.arguments();
+    let constant = |index: usize| arguments.get(index)?.as_integer();
+    let result = match (intrinsic, &arguments[..]) {
         (Intrinsic::RacyLoad, &[address]) => Some(builder.load(call.ty(), address)),
         (Intrinsic::RacyStore, &[address, value]) => {
             builder.store(value, address);
             None
         }
-        (Intrinsic::Atomic, &[address, operation, reach, first, second]) => {
-            let operation = AtomicOperation::from_discriminant(constant(operation));
-            let operation = operation.expect("the library passes a variant");
+        (Intrinsic::Atomic, &[address, _, reach, first, second])
+            if let Some(operation) = constant(1).and_then(AtomicOperation::from_discriminant) =>
+        {
             Some(atomic(
                 &builder,
                 address,
@@ -27,15 +29,15 @@ pub(crate) fn replace_shared_access(call: Call<'_>, intrinsic: Intrinsic) {
                 [first, second],
             ))
         }
-        (Intrinsic::Fence, &[is_sequential, reach]) => {
-            let ordering = match constant(is_sequential) {
-                0 => Ordering::LLVMAtomicOrderingAcquireRelease,
+        (Intrinsic::Fence, &[_, reach]) => {
+            let ordering = match constant(0) {
+                Some(0) => Ordering::LLVMAtomicOrderingAcquireRelease,
                 _ => Ordering::LLVMAtomicOrderingSequentiallyConsistent,
             };
             builder.fence(ordering, scope(reach));
             None
         }
-        // An optimiser has specialised a dependency's copy. Its body for the host is right, if slow.
+        // An optimiser has changed a dependency's copy. Its body for the host is right, if slow.
         _ => return,
     };
     match result {
@@ -80,15 +82,9 @@ fn atomic<'ctx>(
 }
 
 fn scope(reach: Value<'_>) -> SyncScope {
-    if constant(reach) == AtomicScope::Group as u64 {
+    if reach.as_integer() == Some(AtomicScope::Group as u64) {
         SyncScope::Block
     } else {
         SyncScope::Device
     }
-}
-
-fn constant(argument: Value<'_>) -> u64 {
-    argument
-        .as_integer()
-        .expect("the library passes a constant")
 }

@@ -52,6 +52,7 @@ impl InFlight {
             fault_record: record.as_ref().map_or(0, |record| record.address),
             print_buffer: print_memory.as_ref().map_or(0, PrintMemory::address),
             upstream: [0; MAX_UPSTREAM + 1],
+            unchecked: 0,
         };
         for (address, witness) in header.upstream.iter_mut().zip(upstream) {
             *address = witness.address;

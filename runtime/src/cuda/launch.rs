@@ -4,7 +4,7 @@ use std::ffi::c_void;
 use std::ptr;
 
 use unisycl_abi::descriptor::{MAX_BINDINGS, Passing};
-use unisycl_abi::launch::Header;
+use unisycl_abi::launch::{Header, MAX_BLOCK_SIZE};
 
 use super::driver::call;
 use super::grid::{self, Grid, Limits};
@@ -25,7 +25,9 @@ pub(super) unsafe fn launch_job(
     job: &Job<'_>,
     header: &mut Header,
 ) -> Result<(), Failure> {
-    let range = header.range;
+    let (mapping, mut range) = (job.kernel.ptx[0].mapping, header.range);
+    header.unchecked = mapping.unchecked_threads(job.range[0], job.buffers);
+    range[0] = mapping.threads(job.range[0], header.unchecked);
     // SAFETY: the contract is the same.
     let mut launch = |grid| unsafe { launch_grid(stream, function, job, header, grid) };
     if let Some(groups) = job.groups {
@@ -38,6 +40,7 @@ pub(super) unsafe fn launch_job(
 
     let block_shape = match job.kernel.group_shape {
         Some(required) => required.axes.map(|len| len as u32),
+        None if job.kernel.signature.dimensions == 1 => [MAX_BLOCK_SIZE, 1, 1],
         None => grid::block_shape(range, Limits::CUDA),
     };
     if let Some(grid) = grid::sole(range, block_shape, Limits::CUDA) {

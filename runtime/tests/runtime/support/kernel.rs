@@ -9,7 +9,7 @@ use std::{ptr, slice};
 
 use arrayvec::ArrayVec;
 use unisycl_abi::descriptor::{Argument, Descriptor, MAX_BINDINGS, Passing, Schedule};
-use unisycl_abi::image::{FaultSite, Image, Kernel, Position, Ptx};
+use unisycl_abi::image::{FaultSite, Image, Kernel, Mapping, Position, Ptx};
 use unisycl_abi::launch::{Header, MAX_PARAMETER_ALIGN, RawBuffer, RawItem};
 use unisycl_runtime::{Binding, Buffer, Event, Launch, Partition, Queue, Result, register_image};
 
@@ -250,6 +250,7 @@ pub(crate) fn module<K: TestKernel>(sm: u32, body: &str) -> Ptx {
     Ptx {
         sm,
         entry: "test_kernel".into(),
+        mapping: Mapping::PLAIN,
         text,
     }
 }

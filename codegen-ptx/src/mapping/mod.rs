@@ -1,0 +1,96 @@
+//! Decides how the threads of a kernel over a plain range of one dimension take its items.
+
+mod coarsening;
+mod hoisting;
+
+use std::iter;
+use std::mem::offset_of;
+
+use unisycl_abi::image::Mapping;
+use unisycl_abi::launch::Header;
+use unisycl_llvm::flow::Order;
+use unisycl_llvm::{
+    Block, Builder, Function, Instruction, Module, ModuleExt, Opcode, Predicate, Value,
+};
+
+use self::coarsening::coarsen;
+use self::hoisting::hoist_checks;
+
+/// `i64 (i64 thread)`: the id of a thread's item. It stays opaque until the kernel has been simplified, so
+/// that what depends on the id can be seen.
+pub(crate) const ITEM_OF_THREAD: &str = "unisycl.item_of_thread";
+
+/// Defines [`ITEM_OF_THREAD`], and returns what the runtime must know.
+pub(crate) fn map_items(module: &Module<'_>) -> Mapping {
+    let calls = module.find_function(ITEM_OF_THREAD).map(Function::callers);
+    let mapping = match calls.as_deref() {
+        Some(&[id]) => coarsen(*id).or_else(|| hoist_checks(*id)),
+        _ => None,
+    };
+    for id in module
+        .find_function(ITEM_OF_THREAD)
+        .into_iter()
+        .flat_map(Function::callers)
+    {
+        id.replace(id.operand(0));
+    }
+    mapping.unwrap_or(Mapping::PLAIN)
+}
+
+/// A block that ends in `br (id < bound), next, otherwise`.
+struct Check<'ctx> {
+    block: Block<'ctx>,
+    bound: Value<'ctx>,
+    next: Block<'ctx>,
+    otherwise: Block<'ctx>,
+    /// The buffer whose length the bound is, unless it is the range's.
+    buffer: Option<usize>,
+}
+
+/// The branches that the kernel starts with: the entry's test of the id against the range, and then each
+/// against a buffer's length that panics if it fails.
+fn leading_checks<'ctx>(id: Instruction<'ctx>, order: &Order<'ctx>) -> Vec<Check<'ctx>> {
+    const { assert!(offset_of!(Header, range) == 0) };
+    let parameters: Vec<_> = id.function().parameters().collect();
+    let at = |block: Block<'ctx>| {
+        let test = block.terminator().condition()?.as_instruction()?;
+        let [next, otherwise] = block.successors()[..] else {
+            return None;
+        };
+        let is_test =
+            test.opcode() == Opcode::LLVMICmp && test.predicate() == Predicate::LLVMIntULT;
+        let bound = (is_test && test.operand(0) == id.value()).then(|| test.operand(1))?;
+        // After the header, each buffer has an address and then a length.
+        let buffer = parameters[1..]
+            .chunks_exact(2)
+            .position(|it| it[1] == bound);
+        (next.predecessors().len() == 1).then_some(Check {
+            block,
+            bound,
+            next,
+            otherwise,
+            buffer,
+        })
+    };
+    let is_range =
+        |it: Instruction<'ctx>| it.opcode() == Opcode::LLVMLoad && it.operand(0) == parameters[0];
+    let inside =
+        at(id.function().blocks()[0]).filter(|it| it.bound.as_instruction().is_some_and(is_range));
+    let panics =
+        |check: &Check<'ctx>| check.buffer.is_some() && order.position(check.otherwise).is_none();
+    iter::successors(inside, |previous| at(previous.next).filter(panics)).collect()
+}
+
+impl Check<'_> {
+    /// A bit for each buffer that these test against.
+    fn buffers(checks: &[Self]) -> u16 {
+        (checks.iter().filter_map(|check| check.buffer)).fold(0, |bits, buffer| bits | 1 << buffer)
+    }
+}
+
+/// Reads [`Header::unchecked`].
+fn load_unchecked<'ctx>(builder: &Builder<'ctx>, entry: Function<'ctx>) -> Value<'ctx> {
+    let header = entry.parameters().next().expect("the header comes first");
+    let field = builder.offset(header, offset_of!(Header, unchecked) as u64);
+    builder.load(header.ty().integer(64), field)
+}

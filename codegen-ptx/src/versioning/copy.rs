@@ -1,0 +1,65 @@
+//! Copies a loop.
+
+use std::collections::{HashMap, HashSet};
+
+use unisycl_llvm::{Block, Builder, Opcode, Value};
+
+use super::Loop;
+
+pub(super) struct Copied<'ctx> {
+    pub(super) header: Block<'ctx>,
+    pub(super) latch: Block<'ctx>,
+}
+
+/// Makes a copy that expects to be entered from the same preheader, and leaves by the same exits. The
+/// loop's values must reach the rest of the function only through the `phi`s of those exits.
+pub(super) fn copy_loop<'ctx>(looped: &Loop<'ctx>) -> Copied<'ctx> {
+    let function = looped.latch.terminator().function();
+    let blocks: HashMap<_, _> = (looped
+        .blocks
+        .iter()
+        .map(|&it| (it, function.append_block())))
+    .collect();
+    let mut values: HashMap<_, _> =
+        (blocks.iter().map(|(old, new)| (old.value(), new.value()))).collect();
+    let mut copies = Vec::new();
+    for block in &looped.blocks {
+        let builder = Builder::at_end(blocks[block]);
+        for original in block.instructions() {
+            let copy = match original.opcode() {
+                Opcode::LLVMPHI => builder.phi(original.ty(), &[]),
+                _ => builder.copy(original),
+            };
+            values.insert(original.value(), copy.value());
+            copies.push((original, copy));
+        }
+    }
+
+    let value = |old: Value<'ctx>| values.get(&old).copied().unwrap_or(old);
+    for (original, copy) in copies {
+        if original.opcode() == Opcode::LLVMPHI {
+            for (incoming, from) in original.edges() {
+                copy.add_edge(value(incoming), blocks.get(&from).copied().unwrap_or(from));
+            }
+        } else {
+            for (index, operand) in original.operands().enumerate() {
+                copy.set_operand(index, value(operand));
+            }
+        }
+    }
+    let mut seen = HashSet::new();
+    let exits = looped.blocks.iter().flat_map(|block| block.successors());
+    for exit in exits.filter(|exit| !blocks.contains_key(exit) && seen.insert(*exit)) {
+        for phi in exit.phis() {
+            for (incoming, from) in phi.edges() {
+                blocks
+                    .get(&from)
+                    .inspect(|&&from| phi.add_edge(value(incoming), from));
+            }
+        }
+    }
+    Copied {
+        header: blocks[&looped.blocks[0]],
+        latch: blocks[&looped.latch],
+    }
+}

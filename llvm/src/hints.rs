@@ -1,0 +1,37 @@
+//! What an instruction promises, and what it asks of the optimiser.
+
+use std::ptr;
+
+use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::debuginfo::{LLVMMetadataReplaceAllUsesWith, LLVMTemporaryMDNode};
+
+use crate::{Instruction, Opcode};
+
+impl Instruction<'_> {
+    /// Whether it is a `zext` of a value whose top bit is clear.
+    pub fn is_non_negative(self) -> bool {
+        self.opcode() == Opcode::LLVMZExt && ffi!(LLVMGetNNeg(self.raw())) != 0
+    }
+
+    /// Keeps LLVM and ptxas from unrolling the loop whose back edge this branch is.
+    pub fn forbid_unrolling(self) {
+        let context = ffi!(LLVMGetTypeContext(self.ty().0));
+        let name = c"llvm.loop.unroll.disable";
+        let mut name = ffi!(LLVMMDStringInContext2(
+            context,
+            name.as_ptr(),
+            name.count_bytes()
+        ));
+        // A loop's node starts with itself, which makes it distinct.
+        let itself = ffi!(LLVMTemporaryMDNode(context, ptr::null_mut(), 0));
+        let mut fields = [itself, ffi!(LLVMMDNodeInContext2(context, &mut name, 1))];
+        let node = ffi!(LLVMMDNodeInContext2(context, fields.as_mut_ptr(), 2));
+        ffi!(LLVMMetadataReplaceAllUsesWith(itself, node));
+        let node = ffi!(LLVMMetadataAsValue(context, node));
+        ffi!(LLVMSetMetadata(
+            self.raw(),
+            self.metadata_kind("llvm.loop"),
+            node
+        ));
+    }
+}
