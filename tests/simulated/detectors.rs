@@ -12,7 +12,8 @@ use crate::queue_on;
 const CHECKS: (&str, &str) = ("UNISYCL_SIM_CHECKS", "fail");
 const SEED: &str = "UNISYCL_SIM_SEED";
 
-/// Demands that the launch fails with a report that names the kernel and `what` it found.
+/// Demands that the launch fails with a report that names the kernel, `what` it found, and each
+/// line of this file that has the comment `// planted: KERNEL`.
 fn assert_reported(kernel: &str, what: &str, launch: fn(&Queue) -> Result<Event>) {
     let transcript = child::run(&[CHECKS], || {
         let queue = queue_on("cuda").unwrap();
@@ -23,6 +24,14 @@ fn assert_reported(kernel: &str, what: &str, launch: fn(&Queue) -> Result<Event>
     let report = transcript.stderr;
     assert!(report.contains(what), "{report}");
     assert!(report.contains(&format!("kernel `{kernel}")), "{report}");
+
+    let marker = format!("// planted: {kernel}");
+    let lines = (1..).zip(include_str!("detectors.rs").lines());
+    let planted = Vec::from_iter(lines.filter(|(_, text)| text.ends_with(&marker)));
+    assert!(!planted.is_empty());
+    for (line, _) in planted {
+        assert!(report.contains(&format!("{}:{line})", file!())), "{report}");
+    }
 }
 
 #[sycl_kernel]
@@ -30,8 +39,8 @@ fn no_barrier(item: NdItem, tile: &Shared<[usize; 64]>, out: &mut usize) {
     let i = item.local_id();
     tile[i].set(0);
     item.barrier();
-    tile[i].set(i);
-    *out = tile[63 - i].get();
+    tile[i].set(i); // planted: no_barrier
+    *out = tile[63 - i].get(); // planted: no_barrier
 }
 
 #[test]
@@ -44,8 +53,8 @@ fn a_race_in_local_memory_is_reported() {
 
 #[sycl_kernel]
 fn lost_updates(item: Item, cell: &[Shared<u32>]) {
-    let hash = cell[0].get().wrapping_mul(31);
-    cell[0].set(hash ^ item.id() as u32);
+    let hash = cell[0].get().wrapping_mul(31); // planted: lost_updates
+    cell[0].set(hash ^ item.id() as u32); // planted: lost_updates
 }
 
 #[test]
@@ -59,7 +68,7 @@ fn a_race_in_global_memory_is_reported() {
 fn half_written(item: NdItem, tile: &[Shared<u32>], out: &mut u32) {
     tile[item.local_id()].set(1);
     item.barrier();
-    *out = tile[2 * item.local_id()].get();
+    *out = tile[2 * item.local_id()].get(); // planted: half_written
 }
 
 #[test]
@@ -75,9 +84,9 @@ fn aligned_barriers(item: NdItem) {
     // SAFETY: this is the bug, and it runs only on the simulator, which defines it.
     unsafe {
         if item.local_id() < 5 {
-            unisycl::ptx!("bar.sync 0;");
+            unisycl::ptx!("bar.sync 0;"); // planted: aligned_barriers
         } else {
-            unisycl::ptx!("barrier.sync.aligned 0;");
+            unisycl::ptx!("barrier.sync.aligned 0;"); // planted: aligned_barriers
         }
     }
 }
