@@ -274,10 +274,7 @@ impl Entry {
                 ("i64".to_owned(), format!("ptr addrspace(3) @local.{index}"))
             }
             Passing::LocalSlice => {
-                let (name, mask) = (
-                    names::DYNAMIC_LOCAL,
-                    u32::MAX & !(ALLOCATION_ALIGN as u32 - 1),
-                );
+                let (name, mask) = (names::DYNAMIC_LOCAL, !(ALLOCATION_ALIGN as u32 - 1));
                 // The mask changes nothing, but shows the alignment.
                 emit!(
                     self.body,

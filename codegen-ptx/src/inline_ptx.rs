@@ -46,6 +46,7 @@ fn lower<'ctx>(context: &'ctx Context, call: Call<'ctx>) -> Option<()> {
     let assembly = Value::inline_assembly(signature, &template, &(constraints + "~{memory}"));
     let run = builder.call_value(signature, assembly, &inputs);
     run.add_attribute("convergent");
+    call.line_tag().inspect(|&tag| run.set_line_tag(tag));
     for index in 0..outputs.len() {
         let output = match outputs.len() {
             1 => run.value(),

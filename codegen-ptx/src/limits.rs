@@ -12,10 +12,14 @@ use crate::Error;
 /// The local memory of one thread, on every architecture.
 const MAX_STACK_BYTES: u64 = 512 * 1024;
 
+/// More than the header takes, so that it can grow without lowering the limit that users have.
+const HEADER_ROOM: usize = 256;
+const _: () = assert!(size_of::<Header>() <= HEADER_ROOM);
+
 /// Refuses a kernel whose captures and arguments do not fit in a launch.
 pub(crate) fn check_parameters(signature: &Signature) -> Result<(), Error> {
     let buffers = signature.buffers().count() * size_of::<RawBuffer>();
-    let limit = MAX_PARAMETER_BYTES - (size_of::<Header>() + buffers) as u64;
+    let limit = MAX_PARAMETER_BYTES - (HEADER_ROOM + buffers) as u64;
     match signature.values_size {
         bytes if bytes > limit => Err(Error::ParametersTooLarge { bytes, limit }),
         _ => Ok(()),

@@ -142,10 +142,10 @@ fn every_layout(queue: &Queue) -> Result<()> {
 
 #[sycl_host]
 fn large_values(queue: &Queue) -> Result<()> {
-    let table: [u32; 978] = std::array::from_fn(|index| (index * index) as u32);
-    let mut out = queue.zeroed(978)?;
+    let table: [u32; 956] = std::array::from_fn(|index| (index * index) as u32);
+    let mut out = queue.zeroed(956)?;
     queue.parallel_for(
-        978,
+        956,
         (&mut out,),
         #[sycl_kernel]
         move |item, out| *out = table[item.id()],

@@ -57,8 +57,14 @@ fn saxpy_is_fully_optimised() {
         panic!("there should be one module");
     };
     assert!(ptx.contains(".target sm_75\n"), "{ptx}");
-    // One reads `x`, and the other a fault record upstream.
-    assert_eq!(ptx.matches("ld.global.nc.").count(), 2, "{ptx}");
+    // A run of items reads `x` in one access, and an item after the last run reads its own.
+    for access in [
+        "ld.global.nc.v4.b32 \t{%r",
+        "ld.global.nc.b32 \t%r",
+        "st.global.v4.b32",
+    ] {
+        assert_eq!(ptx.matches(access).count(), 1, "{access} in {ptx}");
+    }
     for unwanted in ["call", ".func", ".local", "trap", "fma"] {
         assert!(!ptx.contains(unwanted), "{unwanted} in {ptx}");
     }

@@ -29,3 +29,37 @@ done:
   ret void
 }
 
+; ---- expected ----
+; define i1 @kernel(ptr addrspace(1) %start, i32 %a, i32 %b, i64 %any) {
+;   %small = zext nneg i32 %a to i64
+;   %full = zext i32 %b to i64
+;   %1 = call i64 asm "mul.wide.u32 $0, $1, $2;", "=l,r,n"(i32 %b, i32 4)
+;   %2 = getelementptr [1 x i8], ptr addrspace(1) %start, i64 %1
+;   %3 = call i64 asm "mul.wide.u32 $0, $1, $2;", "=l,r,r"(i32 %a, i32 %b)
+;   %4 = mul i64 %3, 4
+;   %5 = getelementptr [1 x i8], ptr addrspace(1) %2, i64 %4
+;   %6 = getelementptr i8, ptr addrspace(1) %5, i64 0
+;   store i64 %any, ptr addrspace(1) %6, align 4
+;   %may_not_fit = add i64 %full, 1
+;   %7 = add i32 %a, 1
+;   %8 = icmp ult i32 %7, %b
+;   %wide = icmp ult i64 %may_not_fit, %small
+;   %both = and i1 %8, %wide
+;   ret i1 %both
+; }
+; define void @stepped(ptr %out, i64 %len) {
+; entry:
+;   %count = lshr i64 %len, 8
+;   %0 = sub i64 %count, 1
+;   %1 = mul i64 %0, 256
+;   %2 = add i64 3, %1
+;   br label %loop
+; loop:                                             ; preds = %loop, %entry
+;   %index = phi i64 [ 3, %entry ], [ %next, %loop ]
+;   store volatile i64 %index, ptr %out, align 4
+;   %next = add i64 %index, 256
+;   %is_last = icmp eq i64 %index, %2
+;   br i1 %is_last, label %done, label %loop
+; done:                                             ; preds = %loop
+;   ret void
+; }
