@@ -29,6 +29,7 @@ mod kernel_panic;
 mod launch;
 mod memory;
 mod output;
+mod partials;
 mod platform;
 mod program;
 mod queue;

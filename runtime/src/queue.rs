@@ -1,11 +1,8 @@
 //! A queue: the owner of a timeline. `transfer`, `interop` and `program` give it more methods.
 
-use std::alloc::Layout;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{fmt, iter};
-
-use unisycl_abi::launch::MAX_COLLECTIVE_BYTES;
 
 use crate::buffer::Buffer;
 use crate::device::Device;
@@ -13,6 +10,7 @@ use crate::disposal;
 use crate::error::Result;
 use crate::event::Event;
 use crate::launch::Launch;
+use crate::partials::Partials;
 use crate::stream::{Job, Stream};
 use crate::timeline::Timeline;
 use crate::uses::Access;
@@ -24,6 +22,7 @@ pub struct Queue {
     pub(crate) timeline: Arc<Timeline>,
     /// Whether another library has the stream, and so may have put work on it.
     pub(crate) is_shared: AtomicBool,
+    partials: Partials,
 }
 
 impl Queue {
@@ -53,13 +52,7 @@ impl Queue {
             return Ok(Event::complete());
         }
 
-        let partials = plan.partials_size.map(|size| {
-            let block = Layout::from_size_align(MAX_COLLECTIVE_BYTES, MAX_COLLECTIVE_BYTES);
-            self.zeroed(
-                block.expect("it is a power of two"),
-                size.div_ceil(MAX_COLLECTIVE_BYTES),
-            )
-        });
+        let partials = (plan.partials_size).map(|size| self.partials.take(self, size));
         let partials = partials.transpose()?;
         let mut buffers = launch.raw_buffers();
         buffers.extend(partials.as_ref().map(Buffer::as_raw));
@@ -77,7 +70,11 @@ impl Queue {
             .chain(partials.iter().map(|it| (it, Access::Write)));
         // SAFETY: `check` has compared the signature, the devices and the lengths, and the caller
         // vouches for the rest.
-        unsafe { (self.timeline).submit(Work::Launch(job), accesses, None) }
+        let event = unsafe { (self.timeline).submit(Work::Launch(job), accesses, None) };
+        partials
+            .into_iter()
+            .for_each(|it| self.partials.give_back(it));
+        event
     }
 
     /// Enqueues a reading of the device's clock. The event's outcome is the queue's status then.
@@ -114,6 +111,7 @@ impl Queue {
             device: device.clone(),
             timeline: Timeline::new(stream),
             is_shared: AtomicBool::new(false),
+            partials: Partials::default(),
         }
     }
 
