@@ -53,7 +53,7 @@ pub use self::function::{Attributes, Function};
 pub use self::inspect::{Offsets, Predicate};
 pub use self::instruction::{Call, FastMath, Instruction};
 pub use self::lines::turn_tags_into_lines;
-pub use self::module::{Error, ModuleExt, load_lazily, parse_ir, without_local_names};
+pub use self::module::{Error, ModuleExt, load, load_lazily, parse_ir, without_local_names};
 pub use self::symbol_table::{Symbol, SymbolState, read_symbols};
 pub use self::ty::Type;
 pub use self::value::{Global, Value, Variable};

@@ -7,7 +7,7 @@ use inkwell::context::Context;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::*;
 use inkwell::llvm_sys::transforms::pass_builder::*;
-use inkwell::llvm_sys::{LLVMDiagnosticSeverity, bit_reader, error, linker};
+use inkwell::llvm_sys::{LLVMDiagnosticSeverity, bit_reader, bit_writer, error, linker};
 use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::Module;
 use inkwell::support::LLVMString;
@@ -44,6 +44,27 @@ pub fn load_lazily<'ctx>(context: &'ctx Context, bitcode: &[u8]) -> Result<Modul
     Ok(ffi!(Module::new(raw)))
 }
 
+/// Reads all of a bitcode module.
+pub fn load<'ctx>(context: &'ctx Context, bitcode: &[u8]) -> Result<Module<'ctx>, Error> {
+    let (start, len) = (bitcode.as_ptr().cast(), bitcode.len());
+    let buffer = ffi!(LLVMCreateMemoryBufferWithMemoryRange(
+        start,
+        len,
+        c"device".as_ptr(),
+        0
+    ));
+    let mut raw = ptr::null_mut();
+    let result = catch_errors(context.raw(), || {
+        ffi!(bit_reader::LLVMParseBitcodeInContext2(
+            context.raw(),
+            buffer,
+            &mut raw
+        ))
+    });
+    ffi!(LLVMDisposeMemoryBuffer(buffer));
+    result.map(|()| ffi!(Module::new(raw)))
+}
+
 /// Runs `work` while the context drops the names of blocks and local values. Copying and linking
 /// would spend much of their time on those. LLVM parses no textual IR in that state.
 pub fn without_local_names<T>(context: &Context, work: impl FnOnce() -> T) -> T {
@@ -77,6 +98,8 @@ pub trait ModuleExt<'ctx> {
     fn absorb(&self, other: Module<'ctx>) -> Result<(), Error>;
     /// A copy. inkwell's `clone` verifies the module first, which takes longer than copying it.
     fn duplicate(&self) -> Self;
+    /// What [`load`] reads, in any context.
+    fn bitcode(&self) -> Vec<u8>;
     /// Runs a pipeline of passes that need no target.
     fn simplify(&self, pipeline: &std::ffi::CStr);
 
@@ -148,6 +171,16 @@ impl<'ctx> ModuleExt<'ctx> for Module<'ctx> {
 
     fn duplicate(&self) -> Self {
         ffi!(Module::new(LLVMCloneModule(self.as_mut_ptr())))
+    }
+
+    fn bitcode(&self) -> Vec<u8> {
+        let buffer = ffi!(bit_writer::LLVMWriteBitcodeToMemoryBuffer(
+            self.as_mut_ptr()
+        ));
+        let (start, len) = ffi!((LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer)));
+        let bitcode = ffi!(std::slice::from_raw_parts(start.cast(), len)).to_vec();
+        ffi!(LLVMDisposeMemoryBuffer(buffer));
+        bitcode
     }
 
     fn simplify(&self, pipeline: &std::ffi::CStr) {

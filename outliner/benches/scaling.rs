@@ -11,7 +11,7 @@ use std::time::Duration;
 use std::{env, fs, thread};
 
 use unisycl_llvm::Context;
-use unisycl_outliner::{CrateIr, DeviceModule, Invocation, SecondPass, outline};
+use unisycl_outliner::{CrateIr, DeviceModule, Invocation, Lowered, SecondPass, outline};
 
 const SCRATCH: &str = env!("CARGO_TARGET_TMPDIR");
 const SIZES: [usize; 2] = [1_000, 10_000];
@@ -96,14 +96,15 @@ fn time_stages(ir: &CrateIr, with_back_end: bool) -> [Duration; 2] {
         let (context, start) = (Context::create(), cpu_time());
         let outlined = outline(&context, ir, &mut |_| {}).unwrap();
         assert!(outlined.diagnostics.is_empty() && !outlined.kernels.is_empty());
-        let devices: Vec<_> = outlined
-            .kernels
-            .into_iter()
-            .map(DeviceModule::new)
-            .collect();
+        let lower = |kernel| (kernel, Lowered::new(kernel).unwrap());
+        let kernels: Vec<_> = outlined.kernels.iter().map(lower).collect();
         let middle = cpu_time();
-        for device in devices.iter().filter(|_| with_back_end) {
-            unisycl_codegen_ptx::compile(device, &Default::default()).unwrap();
+        for (kernel, lowered) in kernels.iter().filter(|_| with_back_end) {
+            let contexts = [Context::create(), Context::create()];
+            let [ptx, cpu] =
+                (contexts.each_ref()).map(|it| DeviceModule::load(it, kernel, lowered).unwrap());
+            unisycl_codegen_ptx::compile(&ptx, &Default::default()).unwrap();
+            unisycl_codegen_cpu::compile(&cpu).unwrap();
         }
         [middle - start, cpu_time() - middle]
     };

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use petgraph::graph::NodeIndex;
 use unisycl_abi::image::Position;
-use unisycl_llvm::{Context, Function, Global, Linkage, Module, copy_into};
+use unisycl_llvm::{Context, Function, Global, Linkage, Module, ModuleExt, copy_into};
 
 use crate::Kernel;
 use crate::graph::CallGraph;
@@ -12,12 +12,13 @@ use crate::lines::SourceLines;
 use crate::units::Units;
 
 /// A kernel, and a module with exactly the functions and constants that it reaches.
-pub struct Extracted<'ctx> {
+pub struct Extracted {
     /// The kernel.
     pub kernel: Kernel,
-    pub(crate) lines: Vec<Position>,
-    pub(crate) context: &'ctx Context,
-    pub(crate) module: Module<'ctx>,
+    /// See [`DeviceModule::lines`](crate::DeviceModule::lines).
+    pub lines: Vec<Position>,
+    /// The module, in a form that any thread can load into a context of its own.
+    pub bitcode: Vec<u8>,
 }
 
 /// The name of the function that runs one item, in an extracted module.
@@ -49,7 +50,7 @@ impl<'a, 'ctx> Extractor<'a, 'ctx> {
         }
     }
 
-    pub(crate) fn extract(&self, kernel: Kernel, entry: Function<'ctx>) -> Extracted<'ctx> {
+    pub(crate) fn extract(&self, kernel: Kernel, entry: Function<'ctx>) -> Extracted {
         let module = self.context.create_module("device");
         module.set_triple(&self.units[0].get_triple());
         module.set_data_layout(&self.units[0].get_data_layout());
@@ -72,8 +73,7 @@ impl<'a, 'ctx> Extractor<'a, 'ctx> {
         Extracted {
             lines: self.lines.tag(&copies, &kernel.attributes.position),
             kernel,
-            context: self.context,
-            module,
+            bitcode: module.bitcode(),
         }
     }
 

@@ -1,8 +1,9 @@
 //! Finds, checks and cuts out the device code of a Rust crate. This crate is not public API.
 //!
 //! rustc is the front end. [`SecondPass`] runs the crate's own compilation again to get unoptimised
-//! LLVM IR, and [`outline`] turns that into one [`DeviceModule`] for each kernel that keeps the
-//! rules, and a [`Diagnostic`] for each place where one does not.
+//! LLVM IR, and [`outline`] turns that into one module for each kernel that keeps the rules, and a
+//! [`Diagnostic`] for each place where one does not. Each module is then [`Lowered`], and a back end loads
+//! it as a [`DeviceModule`].
 
 mod check;
 mod diagnostic;
@@ -24,17 +25,17 @@ pub use self::extract::Extracted;
 use self::extract::Extractor;
 use self::graph::CallGraph;
 pub use self::kernel::{Kernel, KernelAttributes};
-pub use self::lower::{DeviceModule, device_intrinsic};
+pub use self::lower::{DeviceModule, Lowered, device_intrinsic};
 pub use self::path::readable_name;
 pub use self::rustc::{CrateIr, Invocation, NoPass, SecondPass};
 use self::units::Units;
 
 /// What [`outline`] made of a crate.
-pub struct Outlined<'ctx> {
+pub struct Outlined {
     /// The kernels that keep the rules, each alone in a module.
-    pub kernels: Vec<Extracted<'ctx>>,
+    pub kernels: Vec<Extracted>,
     /// The others, for a back end to hold against its limits. What they may not call is only declared.
-    pub refused: Vec<Extracted<'ctx>>,
+    pub refused: Vec<Extracted>,
     /// What is wrong with them.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -44,11 +45,7 @@ pub struct Outlined<'ctx> {
 pub type Progress<'a> = &'a mut dyn FnMut(Option<&KernelAttributes>);
 
 /// Checks and cuts out every kernel that the crate launches.
-pub fn outline<'ctx>(
-    context: &'ctx Context,
-    ir: &CrateIr,
-    progress: Progress<'_>,
-) -> Result<Outlined<'ctx>, Error> {
+pub fn outline(context: &Context, ir: &CrateIr, progress: Progress<'_>) -> Result<Outlined, Error> {
     without_local_names(context, || {
         let mut units = Units::open(context, ir)?;
         let launches = kernel::find_launches(&mut units)?;

@@ -8,7 +8,6 @@
 //! in both and their `TypeId`s agree. A foreign macro need not be so careful, so each function that
 //! has an attribute must arrive with the same tokens in both passes.
 
-mod cache;
 mod embed;
 mod site;
 pub(crate) mod worker;

@@ -8,9 +8,10 @@ mod message;
 mod panics;
 mod shared;
 
+use serde::{Deserialize, Serialize};
 use unisycl_abi::image::{FaultSite, Position};
 use unisycl_abi::launch::MAX_COLLECTIVE_BYTES;
-use unisycl_llvm::{Context, Function, Module, ModuleExt};
+use unisycl_llvm::{Context, Function, Module, ModuleExt, load, without_local_names};
 
 pub(crate) use self::library::library_provides;
 pub(crate) use self::panics::{PanicKind, replace_with_panic};
@@ -73,27 +74,55 @@ pub struct DeviceModule<'ctx> {
     pub module: Module<'ctx>,
 }
 
-impl<'ctx> DeviceModule<'ctx> {
+/// The parts of a [`DeviceModule`] that lowering makes, outside any context.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Lowered {
+    /// The panics that the kernel can report.
+    pub fault_sites: Vec<FaultSite>,
+    /// Whether it can print.
+    pub prints: bool,
+    /// See [`DeviceModule::scratch_element_size`].
+    pub scratch_element_size: u64,
+    /// The code. It stays the same when the kernel only moves in its file.
+    #[serde(with = "serde_bytes")]
+    pub bitcode: Vec<u8>,
+}
+
+impl Lowered {
     /// Lowers what every back end would lower alike.
-    pub fn new(extracted: Extracted<'ctx>) -> Self {
-        let Extracted {
-            kernel,
-            lines,
+    pub fn new(extracted: &Extracted) -> Result<Self, Error> {
+        let (context, attributes) = (&Context::create(), &extracted.kernel.attributes);
+        without_local_names(context, || {
+            let module = load(context, &extracted.bitcode)?;
+            host::remove_host_attributes(&module);
+            let fault_sites = panics::lower_panics(context, &module, &attributes.position);
+            host::number_function_addresses(context, &module);
+            context::pass_context(context, &module);
+            floats::relax_floats(&module, attributes.float_mode);
+            Ok(Self {
+                fault_sites,
+                prints: module.find(device_intrinsic::PRINT_BUFFER).is_some(),
+                scratch_element_size: scratch_element_size(&module),
+                bitcode: module.bitcode(),
+            })
+        })
+    }
+}
+
+impl<'ctx> DeviceModule<'ctx> {
+    /// Loads what lowering made of `extracted`.
+    pub fn load(
+        context: &'ctx Context,
+        extracted: &Extracted,
+        lowered: &Lowered,
+    ) -> Result<Self, Error> {
+        Ok(Self {
+            kernel: extracted.kernel.clone(),
+            fault_sites: lowered.fault_sites.clone(),
+            lines: extracted.lines.clone(),
             context,
-            module,
-        } = extracted;
-        host::remove_host_attributes(&module);
-        let fault_sites = panics::lower_panics(context, &module, &kernel.attributes.position);
-        host::number_function_addresses(context, &module);
-        context::pass_context(context, &module);
-        floats::relax_floats(&module, kernel.attributes.float_mode);
-        Self {
-            kernel,
-            fault_sites,
-            lines,
-            context,
-            module,
-        }
+            module: load(context, &lowered.bitcode)?,
+        })
     }
 
     /// The function `void (ptr item, ptr buffers, ptr values, ptr context)` that runs one item. The
@@ -102,22 +131,9 @@ impl<'ctx> DeviceModule<'ctx> {
         (self.module.find_function(ENTRY)).expect("the entry is exported")
     }
 
-    /// Whether the kernel can print.
-    pub fn prints(&self) -> bool {
-        self.module.find(device_intrinsic::PRINT_BUFFER).is_some()
-    }
-
     /// The size of the largest value that a group algorithm carries, or 0 if there is none.
     pub fn scratch_element_size(&self) -> u64 {
-        let scratch = self.module.find_function(device_intrinsic::SCRATCH);
-        (scratch.into_iter().flat_map(Function::callers))
-            .map(|call| {
-                call.operand(0)
-                    .as_integer()
-                    .unwrap_or(MAX_COLLECTIVE_BYTES as u64)
-            })
-            .max()
-            .unwrap_or(0)
+        scratch_element_size(&self.module)
     }
 
     /// Replaces the operations that the device library provides with its code. A back end first
@@ -136,4 +152,16 @@ impl<'ctx> DeviceModule<'ctx> {
             module: self.module.duplicate(),
         }
     }
+}
+
+fn scratch_element_size(module: &Module<'_>) -> u64 {
+    let scratch = module.find_function(device_intrinsic::SCRATCH);
+    (scratch.into_iter().flat_map(Function::callers))
+        .map(|call| {
+            call.operand(0)
+                .as_integer()
+                .unwrap_or(MAX_COLLECTIVE_BYTES as u64)
+        })
+        .max()
+        .unwrap_or(0)
 }
