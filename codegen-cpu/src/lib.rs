@@ -6,6 +6,7 @@
 
 mod atomics;
 mod barriers;
+mod buffers;
 mod copy;
 mod faults;
 mod flatten;
@@ -13,7 +14,6 @@ mod item;
 mod link;
 mod loops;
 mod origin;
-mod streaming;
 mod target;
 mod vectorize;
 
@@ -51,12 +51,12 @@ pub fn compile(device: &DeviceModule<'_>) -> Result<Native, Error> {
     let item = Item::define(&device)?;
     let flattened = flatten::optimize(module, &item);
     atomics::narrow_scopes(module, &item);
-    let outputs = streaming::find_outputs(&item);
+    let buffers = buffers::find_buffers(&item);
     let regions = barriers::split_at_barriers(&item, scratch_element_size);
 
     // SSE2 has no masked accesses, and no fused multiply-add for the mathematics.
     let scalar = module.duplicate();
-    let vectorized = vectorize::vectorize_regions(&item, &regions, flattened, &outputs);
+    let vectorized = vectorize::vectorize_regions(&item, &regions, flattened, &buffers);
     for (module, lanes) in [
         (&scalar, &vec![1; regions.len()]),
         (module, &vectorized.lanes),

@@ -15,9 +15,32 @@ enum Source<'ctx> {
 
 impl<'ctx> Vectorizer<'_, 'ctx> {
     pub(super) fn emit_for_each_lane(&mut self, instruction: Instruction<'ctx>) {
+        // Counting in local memory takes one instruction for each lane, which is less than the loop does.
+        if instruction.opcode() == Opcode::LLVMAtomicRMW
+            && instruction.is_single_thread()
+            && instruction.users().is_empty()
+        {
+            let in_a_loop = |this: &mut Self| this.each_lane(instruction).pop().map(|it| it.1);
+            self.either(self.is_full(), |this| this.unrolled(instruction), in_a_loop);
+            return;
+        }
         for (result, vector) in self.each_lane(instruction) {
             self.define(result, Lanes::Vector(vector));
         }
+    }
+
+    /// Runs an instruction in every lane, for its effect alone.
+    fn unrolled(&mut self, instruction: Instruction<'ctx>) -> Option<Value<'ctx>> {
+        let mut spills = 0;
+        let operands: Vec<_> = instruction
+            .operands()
+            .map(|it| self.source(it, &mut spills))
+            .collect();
+        for lane in 0..self.lanes {
+            let lane = self.mask.ty().integer(64).constant(lane.into());
+            self.copy_with(instruction, &self.scalars(&operands, lane));
+        }
+        None
     }
 
     /// Emits a loop over the lanes of the mask, lowest first. It returns the instruction's vector, or those
@@ -31,7 +54,7 @@ impl<'ctx> Vectorizer<'_, 'ctx> {
                 .into_iter()
                 .filter_map(Value::as_instruction)
                 .collect(),
-            _ if instruction.ty().is_void() => Vec::new(),
+            users if users.is_empty() && instruction.opcode() != Opcode::LLVMLoad => Vec::new(),
             _ => vec![instruction],
         };
         let mut spills = 0;

@@ -6,12 +6,10 @@
 //! | strided | one for each lane, unrolled | a loop over the lanes |
 //! | any others | a gather, or a loop that stores | the same |
 
-use unisycl_llvm::{Instruction, Opcode, Predicate, Type, Value};
+use unisycl_llvm::{Instruction, Type, Value};
 
 use super::Vectorizer;
 use super::lanes::Lanes;
-use crate::CACHE_LINE;
-use crate::streaming::{MIN_STREAMED_BYTES, Output};
 
 impl<'ctx> Vectorizer<'_, 'ctx> {
     pub(super) fn load(&mut self, load: Instruction<'ctx>) -> Lanes<'ctx> {
@@ -39,7 +37,10 @@ impl<'ctx> Vectorizer<'_, 'ctx> {
                     let one = |from| builder.load_aligned(load.ty(), from, align);
                     Some(match stride {
                         0 => builder.splat(one(linear.first), this.lanes),
-                        _ if stride == size => builder.load_aligned(ty, linear.first, align),
+                        _ if stride == size => {
+                            this.prefetch(load, linear.first);
+                            builder.load_aligned(ty, linear.first, align)
+                        }
                         _ => (0..this.lanes).fold(ty.poison(), |vector, lane| {
                             builder.with_lane(
                                 vector,
@@ -123,55 +124,6 @@ impl<'ctx> Vectorizer<'_, 'ctx> {
         } else {
             self.either(self.both(linear.holds, self.is_full()), whole, in_a_loop);
         }
-    }
-
-    /// Stores a full vector, past the cache if it is whole lines of a large output.
-    fn store_whole(&mut self, store: Instruction<'ctx>, vector: Value<'ctx>, to: Value<'ctx>) {
-        let builder = &self.builder;
-        let word = to.ty().integer(64);
-        let mut streams = word.integer(1).zero();
-        if let Some(output) = self.output_of(store) {
-            let len = self
-                .function
-                .parameters()
-                .nth(output.parameter + 1)
-                .expect("a start has a length");
-            let least = word.constant(MIN_STREAMED_BYTES / output.element_size);
-            let offset = self.both(builder.cast(to, word), word.constant(CACHE_LINE - 1));
-            let is_aligned = builder.compare(Predicate::LLVMIntEQ, offset, word.zero());
-            streams = self.both(
-                builder.compare(Predicate::LLVMIntUGE, len, least),
-                is_aligned,
-            );
-        }
-        let cached = |this: &mut Self| {
-            this.builder.store_aligned(vector, to, store.alignment());
-            None
-        };
-        let streamed = |this: &mut Self| {
-            this.builder.store_past_cache(vector, to, CACHE_LINE);
-            None
-        };
-        self.either(self.builder.not(streams), cached, streamed);
-    }
-
-    fn output_of(&self, store: Instruction<'ctx>) -> Option<Output> {
-        let size = self.function.size_of(store.operand(0).ty());
-        let mut start = store.operand(1);
-        while start
-            .as_instruction()
-            .is_some_and(|it| it.opcode() == Opcode::LLVMGetElementPtr)
-        {
-            start = start.operand(0);
-        }
-        let parameter = store.function().parameters().position(|it| it == start)?;
-        let output = self
-            .outputs
-            .iter()
-            .find(|it| it.parameter == parameter && it.element_size == size);
-        output
-            .copied()
-            .filter(|_| (size * u64::from(self.lanes)).is_multiple_of(CACHE_LINE))
     }
 
     /// The size of a type whose vectors lie in memory as its arrays do.

@@ -8,6 +8,7 @@
 //! - A lane outside the mask may hold anything, even poison, so it reaches neither memory nor a branch.
 
 mod arithmetic;
+mod cache;
 mod compare;
 mod control;
 mod each_lane;
@@ -27,9 +28,9 @@ use self::lanes::Lanes;
 pub(crate) use self::obstacle::Obstacle;
 use self::strides::Strides;
 use crate::barriers::Regions;
+use crate::buffers::Buffer;
 use crate::faults;
 use crate::item::{Item, Parameter};
-use crate::streaming::Output;
 
 /// Compiling vector code takes LLVM several times as long, so a larger kernel stays scalar.
 pub(crate) const MAX_INSTRUCTIONS: usize = 4000;
@@ -59,7 +60,7 @@ pub(crate) fn vectorize_regions<'ctx>(
     item: &Item<'ctx>,
     regions: &Regions<'ctx>,
     flattened: Result<(), Obstacle>,
-    outputs: &[Output],
+    buffers: &[Buffer],
 ) -> Vectorized {
     let size: usize = regions
         .functions
@@ -89,7 +90,7 @@ pub(crate) fn vectorize_regions<'ctx>(
                 faults::return_from_panics(region);
                 prepare::prepare(region);
             }
-            vectorize(region, lanes, is_full, outputs)
+            vectorize(region, lanes, is_full, buffers)
         });
         vectorized.lanes.push(result.map_or(1, |()| lanes));
         vectorized.obstacle = vectorized.obstacle.or(result.err());
@@ -102,7 +103,7 @@ fn vectorize(
     region: Function<'_>,
     lanes: u32,
     is_full: bool,
-    outputs: &[Output],
+    buffers: &[Buffer],
 ) -> Result<(), Obstacle> {
     let index = Parameter::Index.of(region);
     let uniformity = Uniformity::of(region, |value| value == index || runs_in_each_lane(value));
@@ -122,7 +123,7 @@ fn vectorize(
         parameters: region.parameters().zip(function.parameters()).collect(),
         prologue: Builder::before(builder.block().terminator()),
         builder: Builder::at_end(start),
-        outputs,
+        buffers,
         function,
         lanes,
         entry_mask,
@@ -157,7 +158,7 @@ struct Vectorizer<'a, 'ctx> {
     uniformity: &'a Uniformity<'ctx>,
     strides: Strides<'a, 'ctx>,
     parameters: HashMap<Value<'ctx>, Value<'ctx>>,
-    outputs: &'a [Output],
+    buffers: &'a [Buffer],
     function: Function<'ctx>,
     /// Inserts into the entry block, where the stack slots are.
     prologue: Builder<'ctx>,

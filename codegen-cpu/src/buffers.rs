@@ -1,36 +1,33 @@
-//! Finds the buffers that a kernel can write without bringing them into the cache.
-//!
-//! An ordinary store first reads its whole line from memory. For a large output that is wasted, and it is
-//! a quarter of the traffic of `a = b + c`.
+//! Finds how a kernel uses each of its buffers, while that can be seen in one function.
 
 use unisycl_abi::descriptor::Passing;
 use unisycl_llvm::{Opcode, Value};
 
 use crate::item::{Item, Parameter};
 
-/// A smaller output may still be in the cache when the next kernel reads it.
-pub(crate) const MIN_STREAMED_BYTES: u64 = 32 << 20;
-
-/// A buffer that the kernel only stores to, and that no other item watches.
+/// A buffer that is not local memory.
 #[derive(Clone, Copy)]
-pub(crate) struct Output {
+pub(crate) struct Buffer {
     /// The position of its start among the parameters. Its length comes next.
     pub(crate) parameter: usize,
     pub(crate) element_size: u64,
+    /// Whether the kernel only stores to it, and no item watches another's stores.
+    pub(crate) is_output: bool,
 }
 
-pub(crate) fn find_outputs(item: &Item<'_>) -> Vec<Output> {
+pub(crate) fn find_buffers(item: &Item<'_>) -> Vec<Buffer> {
     let starts = item
         .function
         .parameters()
         .enumerate()
         .skip(Parameter::Buffers as usize);
     (starts.step_by(2).zip(item.signature.buffers()))
-        .filter(|(_, buffer)| matches!(buffer.passing, Passing::OwnElement | Passing::Partitioned))
-        .filter(|((_, start), _)| is_only_stored_to(*start))
-        .map(|((parameter, _), buffer)| Output {
+        .filter(|(_, argument)| !argument.passing.is_local())
+        .map(|((parameter, start), argument)| Buffer {
             parameter,
-            element_size: buffer.size,
+            element_size: argument.size,
+            is_output: matches!(argument.passing, Passing::OwnElement | Passing::Partitioned)
+                && is_only_stored_to(start),
         })
         .collect()
 }

@@ -1,0 +1,82 @@
+//! Helps the cache with consecutive accesses to buffers.
+
+use unisycl_llvm::{Instruction, Opcode, Predicate, Value};
+
+use super::Vectorizer;
+use crate::CACHE_LINE;
+use crate::buffers::Buffer;
+
+/// A smaller output may still be in the cache when the next kernel reads it.
+const MIN_STREAMED_BYTES: u64 = 32 << 20;
+
+/// Four vectors of `f32`s.
+const PREFETCH_DISTANCE: u64 = 256;
+
+impl<'ctx> Vectorizer<'_, 'ctx> {
+    /// Asks for what later items will load. An item that was written for a GPU walks through memory in long
+    /// strides, so its neighbours' loads make more streams than the processor can follow.
+    pub(super) fn prefetch(&self, load: Instruction<'ctx>, from: Value<'ctx>) {
+        if buffer_of(load, self.buffers).is_none() {
+            return;
+        }
+        let [read, keep, data] = [0, 3, 1].map(|it| from.ty().integer(32).constant(it));
+        let size = self.function.size_of(load.ty()) * u64::from(self.lanes);
+        for line in (0..size).step_by(CACHE_LINE as usize) {
+            let ahead = self.builder.offset(from, PREFETCH_DISTANCE + line);
+            self.builder
+                .intrinsic("llvm.prefetch", &[from.ty()], &[ahead, read, keep, data]);
+        }
+    }
+
+    /// Stores a full vector, past the cache if it is whole lines of a large output. An ordinary store first
+    /// reads its line from memory, which is a quarter of the traffic of `a = b + c`.
+    pub(super) fn store_whole(
+        &mut self,
+        store: Instruction<'ctx>,
+        vector: Value<'ctx>,
+        to: Value<'ctx>,
+    ) {
+        let builder = &self.builder;
+        let word = to.ty().integer(64);
+        let mut streams = word.integer(1).zero();
+        let size = self.function.size_of(store.operand(0).ty());
+        let is_whole = self
+            .function
+            .size_of(vector.ty())
+            .is_multiple_of(CACHE_LINE);
+        if let Some(output) = buffer_of(store, self.buffers)
+            .filter(|it| it.is_output && it.element_size == size && is_whole)
+        {
+            let len = self
+                .function
+                .parameters()
+                .nth(output.parameter + 1)
+                .expect("a start has a length");
+            let least = word.constant(MIN_STREAMED_BYTES / output.element_size);
+            let offset = self.both(builder.cast(to, word), word.constant(CACHE_LINE - 1));
+            let is_aligned = builder.compare(Predicate::LLVMIntEQ, offset, word.zero());
+            streams = self.both(
+                builder.compare(Predicate::LLVMIntUGE, len, least),
+                is_aligned,
+            );
+        }
+        let cached = |this: &mut Self| {
+            this.builder.store_aligned(vector, to, store.alignment());
+            None
+        };
+        let streamed = |this: &mut Self| {
+            this.builder.store_past_cache(vector, to, CACHE_LINE);
+            None
+        };
+        self.either(self.builder.not(streams), cached, streamed);
+    }
+}
+
+fn buffer_of<'a>(access: Instruction<'_>, buffers: &'a [Buffer]) -> Option<&'a Buffer> {
+    let mut start = access.accessed_pointer()?;
+    while (start.as_instruction()).is_some_and(|it| it.opcode() == Opcode::LLVMGetElementPtr) {
+        start = start.operand(0);
+    }
+    let parameter = access.function().parameters().position(|it| it == start)?;
+    buffers.iter().find(|it| it.parameter == parameter)
+}
