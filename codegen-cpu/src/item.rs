@@ -98,8 +98,8 @@ impl<'ctx> Item<'ctx> {
     pub(crate) fn parameters(&self) -> Vec<(String, String)> {
         let mut all = Vec::new();
         for name in ["index", "shape", "group", "count", "range"] {
-            for axis in 0..3 {
-                let longest = self.shape[axis].unwrap_or(MAX_GROUP_SHAPE[axis] as u64);
+            for (axis, limit) in MAX_GROUP_SHAPE.into_iter().enumerate() {
+                let longest = self.shape[axis].unwrap_or(limit as u64);
                 let bounds = match name {
                     _ if !self.has_groups() => String::new(),
                     "index" => format!("range(i64 0, {longest})"),
