@@ -1,7 +1,7 @@
 //! Shows that outlining takes linear time: ten times the functions cost at most twelve times as much.
 //!
 //! It times all that lies between rustc's bitcode and the device modules, in CPU time. Where the
-//! kernels multiply with the functions, it holds the back end to the same limit. An argument
+//! kernels multiply with the functions, it holds the back ends to the same limit. An argument
 //! chooses one shape.
 
 use std::mem::MaybeUninit;
@@ -11,11 +11,13 @@ use std::time::Duration;
 use std::{env, fs, thread};
 
 use unisycl_llvm::Context;
-use unisycl_outliner::{CrateIr, DeviceModule, Invocation, Lowered, SecondPass, outline};
+use unisycl_outliner::{
+    CrateIr, Dependencies, DeviceModule, Invocation, Lowered, SecondPass, outline,
+};
 
 const SCRATCH: &str = env!("CARGO_TARGET_TMPDIR");
 const SIZES: [usize; 2] = [1_000, 10_000];
-const STAGES: [&str; 2] = ["outliner", "back end"];
+const STAGES: [&str; 2] = ["outliner", "back ends"];
 const LIMIT: f64 = 12.0;
 const ROUNDS: usize = 5;
 /// Both rustc and LLVM recurse along chains of calls.
@@ -80,7 +82,7 @@ fn main() -> ExitCode {
         for (stage, [small, large]) in timed {
             let ratio = large.div_duration_f64(small);
             println!(
-                "{:8} {stage}  {small:9.2?} {large:9.2?}  {ratio:5.1}",
+                "{:8} {stage:9} {small:9.2?} {large:9.2?}  {ratio:5.1}",
                 shape.name
             );
             if ratio > LIMIT {
@@ -94,7 +96,7 @@ fn main() -> ExitCode {
 fn time_stages(ir: &CrateIr, with_back_end: bool) -> [Duration; 2] {
     let outline_all = || {
         let (context, start) = (Context::create(), cpu_time());
-        let outlined = outline(&context, ir, &mut |_| {}).unwrap();
+        let outlined = outline(&context, ir, Dependencies::of(ir).unwrap(), &mut |_| {}).unwrap();
         assert!(outlined.diagnostics.is_empty() && !outlined.kernels.is_empty());
         let lower = |kernel| (kernel, Lowered::new(kernel).unwrap());
         let kernels: Vec<_> = outlined.kernels.iter().map(lower).collect();
@@ -139,7 +141,8 @@ fn compile(shape: &Shape, size: usize, built: &Path) -> CrateIr {
     let pass = SecondPass::new(&invocation).unwrap();
     let sites = pass.folder().join("sites");
     fs::write(&sites, []).unwrap();
-    pass.run("UNISYCL_SECOND_PASS", &sites).unwrap()
+    pass.run("UNISYCL_SECOND_PASS", &sites).unwrap();
+    pass.ir().unwrap()
 }
 
 fn source(shape: &Shape, size: usize) -> String {

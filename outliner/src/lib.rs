@@ -28,6 +28,7 @@ pub use self::kernel::{Kernel, KernelAttributes};
 pub use self::lower::{DeviceModule, Lowered, device_intrinsic};
 pub use self::path::readable_name;
 pub use self::rustc::{CrateIr, Invocation, NoPass, SecondPass};
+pub use self::units::Dependencies;
 use self::units::Units;
 
 /// What [`outline`] made of a crate.
@@ -45,9 +46,14 @@ pub struct Outlined {
 pub type Progress<'a> = &'a mut dyn FnMut(Option<&KernelAttributes>);
 
 /// Checks and cuts out every kernel that the crate launches.
-pub fn outline(context: &Context, ir: &CrateIr, progress: Progress<'_>) -> Result<Outlined, Error> {
+pub fn outline(
+    context: &Context,
+    ir: &CrateIr,
+    dependencies: Dependencies,
+    progress: Progress<'_>,
+) -> Result<Outlined, Error> {
     without_local_names(context, || {
-        let mut units = Units::open(context, ir)?;
+        let mut units = Units::open(context, ir, dependencies)?;
         let launches = kernel::find_launches(&mut units)?;
         let graph = CallGraph::build(&mut units, &launches, progress)?;
         progress(None);

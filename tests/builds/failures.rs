@@ -61,25 +61,21 @@ fn a_crash_of_the_worker_is_an_error_that_names_the_kernel() {
     project.clean("crash");
     let _ = project.cargo("build").succeeds();
 
-    // Nothing reads this pipe, so the worker cannot finish before it is ended.
-    let folder = project.work_folder();
-    let (report, cache) = (folder.join("report"), folder.join("kernels"));
-    fs::remove_file(&report).unwrap();
-    fs::remove_file(&cache).unwrap();
-    let _ = Outcome::of(Command::new("mkfifo").arg(&report)).succeeds();
     project.write("src/main.rs", &computing("", "3"));
-    let mut build = project.cargo_command("build");
-    let mut cargo = build.stderr(Stdio::piped()).spawn().unwrap();
-    while !cache.exists() && cargo.try_wait().unwrap().is_none() {
-        sleep(Duration::from_millis(10));
-    }
-    let worker = youngest_descendant(cargo.id());
-    let abort = format!("kill -ABRT {worker}");
-    let _ = Outcome::of(Command::new("sh").args(["-c", &abort])).succeeds();
+    build_with_crashes(&project)
+        .has_one_error("kernel `compute` could not be compiled")
+        .says("SIGABRT")
+        .says("src/main.rs:5:");
 
-    let outcome = Outcome::from(cargo.wait_with_output().unwrap());
-    fs::remove_file(&report).unwrap();
-    outcome
+    // Threads may have both in hand. One thread takes the shorter last.
+    let longer = "#[sycl_kernel] fn longer(_: Item, y: &mut u32) { *y = [4, 5][*y as usize] / *y }";
+    let launch = "queue.parallel_for(1, (&mut *y,), longer)?; queue.parallel_for";
+    project.write("src/main.rs", &computing(longer, "3")).edit(
+        "src/main.rs",
+        "queue.parallel_for",
+        launch,
+    );
+    build_with_crashes(&project)
         .has_one_error("kernel `compute` could not be compiled")
         .says("SIGABRT")
         .says("src/main.rs:5:");
@@ -104,6 +100,26 @@ fn a_failure_while_outlining_names_the_kernel() {
     (project.cargo("build"))
         .has_one_error("kernel `compute` could not be compiled")
         .says("Is a directory");
+}
+
+/// Aborts each worker once it has compiled all the kernels, of which none is in the cache.
+fn build_with_crashes(project: &Project) -> Outcome {
+    // Nothing reads this pipe, so a worker cannot finish before it is ended.
+    let folder = project.work_folder();
+    let (report, cache) = (folder.join("report"), folder.join("kernels"));
+    let _ = Outcome::of(Command::new("rm").arg("-f").args([&report, &cache])).succeeds();
+    let _ = Outcome::of(Command::new("mkfifo").arg(&report)).succeeds();
+    let mut build = project.cargo_command("build");
+    let mut cargo = build.stderr(Stdio::piped()).spawn().unwrap();
+    while cargo.try_wait().unwrap().is_none() {
+        if fs::remove_file(&cache).is_ok() {
+            let abort = format!("kill -ABRT {}", youngest_descendant(cargo.id()));
+            let _ = Outcome::of(Command::new("sh").args(["-c", &abort])).succeeds();
+        }
+        sleep(Duration::from_millis(10));
+    }
+    fs::remove_file(&report).unwrap();
+    Outcome::from(cargo.wait_with_output().unwrap())
 }
 
 /// The end of a line of processes that each have one child.

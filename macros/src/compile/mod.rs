@@ -24,6 +24,7 @@ use unisycl_codegen_ptx::Architectures;
 use unisycl_outliner::{Diagnostic, Invocation, NoPass, SecondPass};
 
 use self::site::Site;
+use self::worker::Worker;
 
 /// Set in the second pass, to the file in which its expansions note their sites.
 const GUARD: &str = "UNISYCL_SECOND_PASS";
@@ -129,18 +130,19 @@ fn run(invocation: &Invocation) -> Result<Compilation, Box<dyn Error>> {
     let pass = SecondPass::new(invocation)?;
     let sites_file = pass.folder().join("sites");
     fs::write(&sites_file, [])?;
-    let ir = match pass.run(GUARD, &sites_file) {
-        Ok(ir) => ir,
+    let worker = Worker::start(invocation, pass.folder(), &pass.ir()?)?;
+    match pass.run(GUARD, &sites_file) {
+        Ok(()) => {}
         Err(error @ unisycl_outliner::Error::SecondPass(_)) => {
             return Ok(Compilation::of(Payload::LateError(failure(&error))));
         }
         Err(error) => return Err(error.into()),
-    };
+    }
     let sites = Site::read_all(&sites_file)?;
-    let report = worker::run(invocation, pass.folder(), &ir)?;
+    let report = worker.finish()?;
     let (payload, pending) = if report.diagnostics.is_empty() {
         let bytes = Image::Compiled(report.kernels).encode();
-        let stamp = pass.stamp(&ir)?;
+        let stamp = pass.stamp()?;
         (Payload::Image { bytes, stamp }, Vec::new())
     } else {
         assign(report.diagnostics, &sites)

@@ -42,7 +42,9 @@ pub(crate) fn expand_function(options: TokenStream, item: TokenStream) -> TokenS
     let where_clause = &generics.where_clause;
     function.sig =
         syn::parse_quote!(#fn_token #ident #generics(#parameters) -> #token #where_clause);
-    function.block = syn::parse_quote!({ #image #run });
+    // Parsing this would decode the whole image.
+    let body = syn::Expr::Verbatim(quote!(#image #run));
+    function.block.stmts = vec![syn::Stmt::Expr(body, None)];
     function
         .attrs
         .push(syn::parse_quote!(#[allow(clippy::type_complexity)]));

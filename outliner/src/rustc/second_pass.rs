@@ -75,9 +75,24 @@ impl<'a> SecondPass<'a> {
         &self.folder
     }
 
+    /// Where the IR will be once the pass has run.
+    pub fn ir(&self) -> Result<CrateIr, Error> {
+        let externs = self.invocation.values("--extern");
+        let search_folders = self.invocation.values("-L");
+        Ok(CrateIr {
+            crate_name: self.invocation.crate_name(),
+            saved: self.saved(),
+            externs: externs
+                .filter_map(|it| Some(it.split_once('=')?.1.into()))
+                .collect(),
+            search_folders: search_folders.filter_map(crate_folder).collect(),
+            sysroot_folder: self.sysroot_folder()?,
+        })
+    }
+
     /// Runs the pass, with one more variable in its environment so that the macros know it.
-    pub fn run(&self, guard_name: &str, guard_value: &Path) -> Result<CrateIr, Error> {
-        let saved = SavedIr(self.folder.join(SavedIr::FOLDER));
+    pub fn run(&self, guard_name: &str, guard_value: &Path) -> Result<(), Error> {
+        let saved = self.saved();
         if saved.0.exists() {
             fs::remove_dir_all(&saved.0).map_err(at(&saved.0))?;
         }
@@ -108,26 +123,19 @@ impl<'a> SecondPass<'a> {
                 .arg(&saved.0)
                 .env(guard_name, guard_value),
         )?;
-
-        let externs = invocation.values("--extern");
-        let search_folders = invocation.values("-L");
-        Ok(CrateIr {
-            crate_name: invocation.crate_name(),
-            saved,
-            externs: externs
-                .filter_map(|it| Some(it.split_once('=')?.1.into()))
-                .collect(),
-            search_folders: search_folders.filter_map(crate_folder).collect(),
-            sysroot_folder: self.sysroot_folder()?,
-        })
+        Ok(())
     }
 
     /// A name that a library must define somewhere, for its dependants to trust its saved IR.
-    pub fn stamp(&self, ir: &CrateIr) -> Result<Option<String>, Error> {
+    pub fn stamp(&self) -> Result<Option<String>, Error> {
         if !self.invocation.is_library() {
             return Ok(None);
         }
-        Ok(Some(SavedIr::stamp(&ir.saved.read()?)))
+        Ok(Some(SavedIr::stamp(&self.saved().read()?)))
+    }
+
+    fn saved(&self) -> SavedIr {
+        SavedIr(self.folder.join(SavedIr::FOLDER))
     }
 
     fn sysroot_folder(&self) -> Result<PathBuf, Error> {

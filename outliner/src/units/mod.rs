@@ -31,8 +31,18 @@ pub(crate) struct Units<'ctx> {
     /// The units that have a module, in the order of loading.
     loaded: Vec<UnitId>,
     definitions: HashMap<String, UnitId>,
-    /// The dependencies that have not been searched. They are listed at the first miss.
-    unsearched: Option<Vec<Dependency>>,
+    /// The dependencies that have not been searched.
+    unsearched: Vec<Dependency>,
+}
+
+/// The libraries in which a crate's kernels may find bodies.
+pub struct Dependencies(Vec<Dependency>);
+
+impl Dependencies {
+    /// Lists them. This reads none of the crate's own IR, so it need not wait for the second pass.
+    pub fn of(ir: &CrateIr) -> Result<Self, Error> {
+        dependency::list(ir).map(Self)
+    }
 }
 
 struct Unit<'ctx> {
@@ -41,7 +51,11 @@ struct Unit<'ctx> {
 }
 
 impl<'ctx> Units<'ctx> {
-    pub(crate) fn open(context: &'ctx Context, ir: &CrateIr) -> Result<Self, Error> {
+    pub(crate) fn open(
+        context: &'ctx Context,
+        ir: &CrateIr,
+        dependencies: Dependencies,
+    ) -> Result<Self, Error> {
         let mut units = Self {
             context,
             ir: ir.clone(),
@@ -49,7 +63,7 @@ impl<'ctx> Units<'ctx> {
             own: 0,
             loaded: Vec::new(),
             definitions: HashMap::new(),
-            unsearched: None,
+            unsearched: dependencies.0,
         };
         for (path, bitcode) in ir.saved.read()? {
             units.add_unoptimized(path, bitcode)?;
@@ -104,7 +118,7 @@ impl<'ctx> Units<'ctx> {
             if let Some(&unit) = self.definitions.get(&symbol) {
                 return Ok(self.module(unit)?.find(&symbol));
             }
-            let Some(dependency) = self.next_dependency(&symbol)? else {
+            let Some(dependency) = self.next_dependency(&symbol) else {
                 return Ok(None);
             };
             match dependency.code()? {
@@ -129,16 +143,13 @@ impl<'ctx> Units<'ctx> {
             .collect()
     }
 
-    fn next_dependency(&mut self, symbol: &str) -> Result<Option<Dependency>, Error> {
-        let unsearched = match &mut self.unsearched {
-            Some(unsearched) => unsearched,
-            empty => empty.insert(dependency::list(&self.ir)?),
-        };
+    fn next_dependency(&mut self, symbol: &str) -> Option<Dependency> {
+        let unsearched = &mut self.unsearched;
         let path = RustPath::of(symbol);
         let likeliest = (0..unsearched.len()).min_by_key(|&index| {
             (path.position_of_crate(unsearched[index].name())).unwrap_or(usize::MAX)
         });
-        Ok(likeliest.map(|index| unsearched.remove(index)))
+        likeliest.map(|index| unsearched.remove(index))
     }
 
     /// Adds a unit that a second pass wrote. Its local functions count too: the real build of a

@@ -4,6 +4,7 @@
 //! thread that it gets nor on the jobs before it.
 
 use std::fmt::Display;
+use std::io;
 
 use unisycl_abi::image::{self, Ptx};
 use unisycl_abi::native::Native;
@@ -11,9 +12,9 @@ use unisycl_codegen_ptx::Architectures;
 use unisycl_llvm::Context;
 use unisycl_outliner::{DeviceModule, Diagnostic, Extracted, Lowered, Outlined};
 
+use super::Report;
 use super::cache::{Cache, Compiled, Input};
 use super::crew::Crew;
-use super::{Failure, Report};
 
 /// Why a kernel has no code. It continues "kernel `name`".
 type Problem = String;
@@ -22,8 +23,8 @@ pub(super) fn compile_all(
     outlined: Outlined,
     architectures: &Architectures,
     mut cache: Cache,
-    crew: &Crew<'_>,
-) -> Result<Report, Failure> {
+    crew: &Crew,
+) -> io::Result<Report> {
     // This changes LLVM's options, which no other thread may be reading.
     unisycl_llvm::use_short_nvptx_pointers();
     let Outlined {
@@ -98,7 +99,7 @@ fn compile(
     kernels: &[&(&Extracted, Lowered)],
     architectures: &Architectures,
     found: &[Diagnostic],
-    crew: &Crew<'_>,
+    crew: &Crew,
 ) -> Vec<Result<Compiled, Problem>> {
     let jobs: Vec<_> = (kernels.iter())
         .flat_map(|(extracted, lowered)| {

@@ -44,13 +44,16 @@ impl Cache {
         Self {
             file,
             compiler,
-            lowered: Table(lowered),
-            compiled: Table(compiled),
+            lowered: Table::new(lowered),
+            compiled: Table::new(compiled),
         }
     }
 
     pub(super) fn save(self) -> io::Result<()> {
-        let contents = (self.compiler, self.lowered.0, self.compiled.0);
+        if !self.lowered.has_changed && !self.compiled.has_changed {
+            return Ok(());
+        }
+        let contents = (self.compiler, self.lowered.entries, self.compiled.entries);
         let draft = self.file.with_extension("new");
         fs::write(
             &draft,
@@ -61,9 +64,19 @@ impl Cache {
 }
 
 /// The results of one stage.
-pub(super) struct Table<T>(BTreeMap<Input, T>);
+pub(super) struct Table<T> {
+    entries: BTreeMap<Input, T>,
+    has_changed: bool,
+}
 
 impl<T: Clone> Table<T> {
+    fn new(entries: BTreeMap<Input, T>) -> Self {
+        Self {
+            entries,
+            has_changed: false,
+        }
+    }
+
     /// The result for each of `items`. `make` is given those that the table lacks, and only one of any that
     /// have the same input. The table keeps no errors, and forgets what was not asked for.
     pub(super) fn get_or_make<I, E: Clone>(
@@ -75,12 +88,14 @@ impl<T: Clone> Table<T> {
         let inputs: Vec<_> = items.iter().map(input).collect();
         let (mut results, mut missing) = (BTreeMap::new(), BTreeMap::new());
         for (input, item) in inputs.iter().zip(items) {
-            if let Some((input, known)) = self.0.remove_entry(input) {
+            if let Some((input, known)) = self.entries.remove_entry(input) {
                 results.insert(input, Ok(known));
             } else if !results.contains_key(input) {
                 missing.entry(input.clone()).or_insert(item);
             }
         }
+        self.has_changed |= !missing.is_empty() || !self.entries.is_empty();
+
         // With the longest first, the threads finish at about the same time.
         let mut missing = Vec::from_iter(missing);
         missing.sort_by_key(|(input, _)| std::cmp::Reverse(input.bitcode.len()));
@@ -89,7 +104,7 @@ impl<T: Clone> Table<T> {
 
         let answers = inputs.iter().map(|input| results[input].clone()).collect();
         let kept = |(input, result): (_, Result<T, E>)| Some((input, result.ok()?));
-        self.0 = results.into_iter().filter_map(kept).collect();
+        self.entries = results.into_iter().filter_map(kept).collect();
         answers
     }
 }

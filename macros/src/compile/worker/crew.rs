@@ -1,5 +1,7 @@
 //! Shares jobs among the worker's threads, and leaves word of whose they are in case one ends the process.
 
+use std::fs::File;
+use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{fs, io, iter, panic, thread};
@@ -10,14 +12,41 @@ use unisycl_outliner::{Diagnostic, KernelAttributes};
 /// Some of LLVM's passes recurse along chains of calls or of values.
 pub(super) const STACK_BYTES: usize = 1 << 30;
 
-pub(super) struct Crew<'a> {
-    folder: &'a Path,
+const LAST_WORDS: &str = "last-words";
+
+pub(super) struct Crew {
+    last_words: File,
     threads: usize,
 }
 
-impl<'a> Crew<'a> {
-    pub(super) fn new(folder: &'a Path, threads: usize) -> Self {
-        Self { folder, threads }
+impl Crew {
+    pub(super) fn new(folder: &Path, threads: usize) -> io::Result<Self> {
+        let last_words = File::options().write(true).open(folder.join(LAST_WORDS))?;
+        Ok(Self {
+            last_words,
+            threads,
+        })
+    }
+
+    /// Leaves [`LastWords`] for the work that comes next.
+    pub(super) fn announce<'k>(
+        &self,
+        found: &[Diagnostic],
+        in_hand: impl IntoIterator<Item = &'k KernelAttributes>,
+    ) {
+        let mut suspects: Vec<_> = in_hand
+            .into_iter()
+            .map(|it| Diagnostic::about(it, ""))
+            .collect();
+        suspects.dedup();
+        let words = LastWords {
+            found: found.to_vec(),
+            suspects,
+        };
+        let bytes = postcard::to_stdvec(&words).expect("diagnostics can be encoded");
+        // Truncating would wait for the disk, and what is left of longer words is never read. Without any,
+        // a crash is still an error, and only names no kernel.
+        let _ = self.last_words.write_all_at(&bytes, 0);
     }
 
     /// Does the jobs, and gives their results in the same order. If one crashes, the errors are those that
@@ -31,10 +60,10 @@ impl<'a> Crew<'a> {
     ) -> Vec<R> {
         let threads = self.threads.min(jobs.len());
         if threads <= 1 {
-            let announce = |job: &&J| LastWords::new(found, blame(job)).leave(self.folder);
+            let announce = |job: &&J| self.announce(found, blame(job));
             return jobs.iter().inspect(announce).map(work).collect();
         }
-        LastWords::new(found, jobs.iter().filter_map(blame)).leave(self.folder);
+        self.announce(found, jobs.iter().filter_map(blame));
 
         let next = AtomicUsize::new(0);
         let take_jobs = || {
@@ -68,38 +97,23 @@ pub(super) struct LastWords {
 }
 
 impl LastWords {
-    const FILE: &str = "last-words";
-
-    pub(super) fn new<'k>(
-        found: &[Diagnostic],
-        in_hand: impl IntoIterator<Item = &'k KernelAttributes>,
-    ) -> Self {
-        let mut suspects: Vec<_> = in_hand
-            .into_iter()
-            .map(|it| Diagnostic::about(it, ""))
-            .collect();
-        suspects.dedup();
-        Self {
-            found: found.to_vec(),
-            suspects,
-        }
-    }
-
-    pub(super) fn leave(&self, folder: &Path) {
-        let bytes = postcard::to_stdvec(self).expect("diagnostics can be encoded");
-        // Without them, a crash is still an error, and only names no kernel.
-        let _ = fs::write(folder.join(Self::FILE), bytes);
+    pub(super) fn clear(folder: &Path) -> io::Result<()> {
+        fs::write(folder.join(LAST_WORDS), [])
     }
 
     pub(super) fn read(folder: &Path) -> io::Result<Self> {
-        Ok(postcard::from_bytes(&fs::read(folder.join(Self::FILE))?).unwrap_or_default())
+        Ok(postcard::from_bytes(&fs::read(folder.join(LAST_WORDS))?).unwrap_or_default())
     }
 }
 
 #[test]
 fn results_keep_their_order_and_each_job_is_done_once() {
     let (jobs, done) = (Vec::from_iter(0..1000), AtomicUsize::new(0));
-    let doubled = Crew::new(Path::new("/dev/null"), 4).map(
+    let crew = Crew {
+        last_words: File::create("/dev/null").unwrap(),
+        threads: 4,
+    };
+    let doubled = crew.map(
         &jobs,
         &[],
         |_| None,
