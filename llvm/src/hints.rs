@@ -13,6 +13,11 @@ impl Instruction<'_> {
         self.opcode() == Opcode::LLVMZExt && ffi!(LLVMGetNNeg(self.raw())) != 0
     }
 
+    /// Whether it is an `add nuw`.
+    pub fn is_unsigned_exact_add(self) -> bool {
+        self.opcode() == Opcode::LLVMAdd && ffi!(LLVMGetNUW(self.raw())) != 0
+    }
+
     /// Keeps LLVM and ptxas from unrolling the loop whose back edge this branch is.
     pub fn forbid_unrolling(self) {
         let context = ffi!(LLVMGetTypeContext(self.ty().0));

@@ -10,6 +10,7 @@ on_every_device!(
     a_strided_loop_fails_at_its_first_bad_index,
     narrow_and_falling_indices_fail_too,
     a_guard_in_a_loop_still_guards,
+    stepped_loops_make_every_round,
     runs_of_items_cover_every_length,
     a_short_input_fails_at_its_end,
     neighbours_in_a_view_are_the_right_ones,
@@ -227,6 +228,29 @@ fn neighbours_in_a_view_are_the_right_ones(queue: &Queue) -> Result<()> {
             ((0..5).contains(&row) && (0..7).contains(&column)).then_some((row * 7 + column) as u32)
         };
         assert_eq!(found[..], Vec::from_iter(places.map(value)));
+    }
+    Ok(())
+}
+
+#[sycl_kernel]
+fn sum_steps(item: Item, x: &[u32], out: &mut [u32; 2]) {
+    let add = |sum: u32, index: usize| sum.rotate_left(1) ^ x.get(index ^ item.id()).unwrap_or(&1);
+    *out = [
+        (0..x.len()).step_by(8).fold(0, add),
+        (3..x.len()).step_by(8).fold(0, add),
+    ];
+}
+
+fn stepped_loops_make_every_round(queue: &Queue) -> Result<()> {
+    for len in [0, 1, 3, 4, 8, 9, 63, 64, 65, 67, 68] {
+        let (x, mut out) = (queue.upload(&Vec::from_iter(7..7 + len))?, queue.zeroed(1)?);
+        queue.parallel_for(1, (&x, &mut out), sum_steps)?;
+        let sum = |first| {
+            (first..len)
+                .step_by(8)
+                .fold(0, |sum: u32, index| sum.rotate_left(1) ^ (7 + index))
+        };
+        assert_eq!(queue.download(&out)?, [[sum(0), sum(3)]], "{len}");
     }
     Ok(())
 }

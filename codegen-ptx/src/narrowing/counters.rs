@@ -1,7 +1,6 @@
-//! Removes the second counter of a `step_by` loop.
+//! Frees the registers that loops spend on 64-bit counters which they do not need.
 //!
-//! The iterator counts its rounds down beside the index that it steps. A CPU has registers to spare for
-//! that. On a GPU the two that it takes can cost a quarter of the resident threads.
+//! A CPU has registers to spare for those. On a GPU, two more can cost a quarter of the resident threads.
 
 use unisycl_llvm::{Block, Builder, Function, Instruction, Opcode, Predicate, Value};
 
@@ -21,37 +20,72 @@ struct Counter<'ctx> {
     edges: [Block<'ctx>; 2],
 }
 
-/// Where a counter only counts down to a loop's exit, tests another of the loop's instead.
-pub(super) fn merge_counters(function: Function<'_>) {
+pub(super) fn shrink_counters(function: Function<'_>) {
     for header in function.blocks() {
         let counters: Vec<_> = header.phis().into_iter().filter_map(Counter::of).collect();
         let rising = counters.iter().find(|it| (1..=MAX_STEP).contains(&it.step));
-        if let Some((rounds, index)) = counters.iter().find(|it| it.step == -1).zip(rising) {
-            merge(rounds, index);
+        let pair = counters.iter().find(|it| it.step == -1).zip(rising);
+        if pair
+            .and_then(|(rounds, index)| merge(rounds, index))
+            .is_none()
+        {
+            counters.iter().find_map(narrow);
         }
     }
 }
 
-fn merge<'ctx>(rounds: &Counter<'ctx>, index: &Counter<'ctx>) -> Option<()> {
-    let mut users = rounds.next.users();
-    users.retain(|&user| user != rounds.phi.value());
-    let ([test], [_]) = (&users[..], &rounds.phi.users()[..]) else {
-        return None;
-    };
-    let test = test
-        .as_instruction()
-        .filter(|it| it.opcode() == Opcode::LLVMICmp)?;
-    let [entry, latch] = rounds.edges;
-    // The loop ends when the count reaches 0, and the index cannot come round to one value twice before.
-    let ends_loop = latch.terminator().condition() == Some(test.value())
-        && test.block() == latch
-        && test.predicate() == Predicate::LLVMIntEQ
-        && test.operand(1).as_integer() == Some(0)
-        && latch.successors()[0] != rounds.phi.block();
-    let distance = u128::from(greatest(rounds.start)) * index.step as u128;
-    (ends_loop && index.edges == rounds.edges && distance <= 1 << 64).then_some(())?;
+/// Gives 32 bits to a counter between two constants, of which nothing uses more. One that walks through
+/// local memory is such.
+fn narrow(counter: &Counter<'_>) -> Option<()> {
+    let test = counter.exit_test()?;
+    let distance = (test.operand(1).as_signed()?).checked_sub(counter.start.as_signed()?)?;
+    let arrives =
+        (1..1 << 32).contains(&distance) && counter.step > 0 && distance % counter.step == 0;
+    let half = counter.phi.ty().integer(32);
+    let others = counter
+        .phi
+        .users()
+        .into_iter()
+        .filter(|&it| it != counter.next.value());
+    let is_low_half = |it: &Instruction<'_>| it.opcode() == Opcode::LLVMTrunc && it.ty() == half;
+    let low_halves: Vec<_> =
+        (others.map(|it| it.as_instruction().filter(is_low_half))).collect::<Option<_>>()?;
+    (arrives && !low_halves.is_empty()).then_some(())?;
 
-    let builder = Builder::before(entry.terminator());
+    let (builder, [entry, latch]) = (Builder::before(counter.phi), counter.edges);
+    let phi = builder.phi(half, &[(builder.cast(counter.start, half), entry)]);
+    let builder = Builder::before(test);
+    let next = builder.binary(Opcode::LLVMAdd, phi.value(), half.wrapped(counter.step));
+    phi.add_edge(next, latch);
+    test.replace(builder.compare(test.predicate(), next, builder.cast(test.operand(1), half)));
+    low_halves
+        .into_iter()
+        .for_each(|it| it.replace(phi.value()));
+    Some(())
+}
+
+/// `step_by` counts its rounds down beside the index that it steps. This tests the index instead.
+fn merge<'ctx>(rounds: &Counter<'ctx>, index: &Counter<'ctx>) -> Option<()> {
+    let test = rounds
+        .exit_test()
+        .filter(|it| it.operand(1).as_integer() == Some(0))?;
+    // The index must not come round to one value twice.
+    let distance = u128::from(greatest(rounds.start)) * index.step as u128;
+    (rounds.phi.users().len() == 1 && index.edges == rounds.edges && distance <= 1 << 64)
+        .then_some(())?;
+
+    if let Some(end) = end_of_range(rounds.start, index) {
+        // That end is usually a parameter, and so takes no register.
+        let builder = Builder::before(test);
+        let next = builder.binary(
+            Opcode::LLVMAdd,
+            index.phi.value(),
+            end.ty().wrapped(index.step),
+        );
+        test.replace(builder.compare(Predicate::LLVMIntUGE, next, end));
+        return Some(());
+    }
+    let builder = Builder::before(rounds.edges[0].terminator());
     let steps = builder.binary(Opcode::LLVMSub, rounds.start, rounds.phi.ty().constant(1));
     let distance = builder.binary(Opcode::LLVMMul, steps, index.phi.ty().wrapped(index.step));
     test.set_operand(0, index.phi.value());
@@ -59,7 +93,42 @@ fn merge<'ctx>(rounds: &Counter<'ctx>, index: &Counter<'ctx>) -> Option<()> {
     Some(())
 }
 
+/// The `end` of `0..end`, if `count` is `(end + step - 1) / step` with no overflow.
+fn end_of_range<'ctx>(count: Value<'ctx>, index: &Counter<'ctx>) -> Option<Value<'ctx>> {
+    let quotient = count
+        .as_instruction()
+        .filter(|it| it.opcode() == Opcode::LLVMLShr)?;
+    let sum = quotient
+        .operand(0)
+        .as_instruction()
+        .filter(|it| it.is_unsigned_exact_add())?;
+    let step = 1i64.checked_shl(quotient.operand(1).as_integer()?.try_into().ok()?)?;
+    let parts = (
+        index.start.as_signed(),
+        index.step,
+        sum.operand(1).as_signed(),
+    );
+    (parts == (Some(0), step, Some(step.wrapping_sub(1)))).then(|| sum.operand(0))
+}
+
 impl<'ctx> Counter<'ctx> {
+    /// The comparison for equality that ends the loop, if nothing else uses `next` but the `phi`.
+    fn exit_test(&self) -> Option<Instruction<'ctx>> {
+        let mut users = self.next.users();
+        users.retain(|&user| user != self.phi.value());
+        let (&[test], latch) = (&users[..], self.edges[1]) else {
+            return None;
+        };
+        test.as_instruction().filter(|test| {
+            test.opcode() == Opcode::LLVMICmp
+                && test.predicate() == Predicate::LLVMIntEQ
+                && test.operand(0) == self.next.value()
+                && test.block() == latch
+                && latch.terminator().condition() == Some(test.value())
+                && latch.successors()[0] != self.phi.block()
+        })
+    }
+
     fn of(phi: Instruction<'ctx>) -> Option<Self> {
         let [first, second] = phi.edges()[..] else {
             return None;

@@ -13,11 +13,11 @@ use unisycl_llvm::{Builder, Instruction, Module, ModuleExt, Opcode, Predicate};
 
 use self::range::{is_narrow, low_half};
 
-/// Narrows comparisons, merges counters, and rebuilds the addresses of global accesses. It runs after the optimiser, which
+/// Narrows comparisons, shrinks counters, and rebuilds the addresses of global accesses. It runs after the optimiser, which
 /// would undo it.
 pub(crate) fn narrow_indices(module: &Module<'_>) {
     for function in module.definitions() {
-        counters::merge_counters(function);
+        counters::shrink_counters(function);
         addresses::rebuild_addresses(function);
         for comparison in function
             .instructions()

@@ -29,6 +29,20 @@ done:
   ret void
 }
 
+define void @walk(ptr %out) {
+entry:
+  br label %loop
+loop:
+  %offset = phi i64 [0, %entry], [%next, %loop]
+  %low = trunc i64 %offset to i32
+  store volatile i32 %low, ptr %out
+  %next = add i64 %offset, 32
+  %is_last = icmp eq i64 %next, 4096
+  br i1 %is_last, label %done, label %loop
+done:
+  ret void
+}
+
 ; ---- expected ----
 ; define i1 @kernel(ptr addrspace(1) %start, i32 %a, i32 %b, i64 %any) {
 ;   %small = zext nneg i32 %a to i64
@@ -60,6 +74,18 @@ done:
 ;   %next = add i64 %index, 256
 ;   %is_last = icmp eq i64 %index, %2
 ;   br i1 %is_last, label %done, label %loop
+; done:                                             ; preds = %loop
+;   ret void
+; }
+; define void @walk(ptr %out) {
+; entry:
+;   br label %loop
+; loop:                                             ; preds = %loop, %entry
+;   %0 = phi i32 [ 0, %entry ], [ %1, %loop ]
+;   store volatile i32 %0, ptr %out, align 4
+;   %1 = add i32 %0, 32
+;   %2 = icmp eq i32 %1, 4096
+;   br i1 %2, label %done, label %loop
 ; done:                                             ; preds = %loop
 ;   ret void
 ; }
