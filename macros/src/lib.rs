@@ -7,6 +7,7 @@ mod compile;
 mod errors;
 mod host;
 mod kernel;
+mod path;
 mod print;
 mod ptx;
 mod tokens;

@@ -6,6 +6,7 @@ use syn::parse::Parser;
 use syn::punctuated::Punctuated;
 use syn::{Expr, Token};
 
+use crate::path::PRIVATE;
 use crate::tokens;
 
 pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
@@ -31,7 +32,7 @@ pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
     let out = syn::Ident::new("out", Span::mixed_site());
     Ok(quote! {
         match (#(#values,)*) {
-            (#(#names,)*) => ::unisycl::__private::print::<#hash, _, _>(
+            (#(#names,)*) => #PRIVATE::print::<#hash, _, _>(
                 || (),
                 move |#out| ::core::writeln!(#out, #arguments),
             ),

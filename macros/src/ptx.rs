@@ -7,6 +7,8 @@ use syn::parse::{Parse, ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Expr, LitStr, Token};
 
+use crate::path::PRIVATE;
+
 struct Operand {
     is_input: bool,
     is_output: bool,
@@ -45,7 +47,7 @@ pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
     let place = |index: usize| format_ident!("place{index}", span = Span::mixed_site());
     let operand = |index: usize| {
         let ty = &operands[index].ty;
-        quote!(<::core::primitive::#ty as ::unisycl::__private::Operand>)
+        quote!(<::core::primitive::#ty as #PRIVATE::Operand>)
     };
     // The place of an `inout` is evaluated once. Its accesses have their own `unsafe`, so that a user
     // who forgets theirs gets one error.
@@ -78,13 +80,13 @@ pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
         if false {
             ::core::arch::asm!("");
         }
-        ::unisycl::__private::require_gpu();
+        #PRIVATE::require_gpu();
         unsafe {
-            ::unisycl::__private::__unisycl_inline_ptx(
+            #PRIVATE::__unisycl_inline_ptx(
                 const {
-                    &::unisycl::__private::InlinePtx {
-                        template: ::unisycl::__private::RawStr::new(#template),
-                        constraints: ::unisycl::__private::RawStr::new(#constraints),
+                    &#PRIVATE::InlinePtx {
+                        template: #PRIVATE::RawStr::new(#template),
+                        constraints: #PRIVATE::RawStr::new(#constraints),
                     }
                 },
                 (&raw mut #slots).cast(),

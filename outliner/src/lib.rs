@@ -27,7 +27,7 @@ use self::graph::CallGraph;
 pub use self::kernel::{Kernel, KernelAttributes};
 pub use self::lower::{DeviceModule, Lowered, device_intrinsic};
 pub use self::path::readable_name;
-pub use self::rustc::{CrateIr, Invocation, NoPass, SecondPass};
+pub use self::rustc::{CrateIr, Invocation, NoPass, SecondPass, extern_name};
 pub use self::units::Dependencies;
 use self::units::Units;
 

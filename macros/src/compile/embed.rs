@@ -5,6 +5,7 @@ use quote::quote;
 use unisycl_codegen_ptx::Architectures;
 
 use super::Payload;
+use crate::path::PRIVATE;
 
 pub(super) fn payload(payload: &Payload) -> TokenStream {
     match payload {
@@ -34,7 +35,7 @@ fn image(bytes: &[u8], stamp: Option<&str>) -> TokenStream {
         let _ = ::core::option_env!(#setting);
 
         extern "C" fn register() {
-            ::unisycl::__private::register_image(#bytes);
+            #PRIVATE::register_image(#bytes);
         }
 
         #[used]

@@ -2,7 +2,7 @@
 //!
 //! It searches tokens and not syntax, so it also sees into the arguments of any macro.
 
-use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
@@ -12,7 +12,7 @@ use syn::{Attribute, Expr, ExprClosure, Item, Pat, Token, parse_quote};
 use super::references::References;
 use crate::errors::Errors;
 use crate::kernel::expand_closure;
-use crate::tokens;
+use crate::{path, tokens};
 
 pub(super) struct Rewriter {
     function: String,
@@ -146,7 +146,8 @@ impl Rewriter {
         } else {
             let problem = "this closure is launched, but is not a kernel";
             errors.report(head, problem, "put `#[sycl_kernel]` before it");
-            closure.attrs.push(parse_quote!(#[::unisycl::sycl_kernel]));
+            let unisycl = path::unisycl(Span::call_site());
+            closure.attrs.push(parse_quote!(#[#unisycl::sycl_kernel]));
         }
         let index = kernel_attribute(&closure.attrs)?;
         let attribute = closure.attrs.remove(index);

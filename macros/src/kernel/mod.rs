@@ -20,6 +20,7 @@ pub(crate) use self::closure::expand_closure;
 pub(crate) use self::function::expand_function;
 use self::options::Options;
 use crate::errors::Errors;
+use crate::path::PRIVATE;
 use crate::tokens;
 
 /// What a function and a closure have in common.
@@ -93,7 +94,7 @@ impl Kernel {
 
     fn token_type(&self) -> TokenStream {
         let hash = self.hash;
-        quote!(::unisycl::__private::Token<#hash>)
+        quote!(#PRIVATE::Token<#hash>)
     }
 
     /// The statements that tell the outliner about the kernel, run `body` and give the token. The
@@ -111,18 +112,18 @@ impl Kernel {
         let parameters = names.join(",");
         let closure = quote_spanned!(Span::call_site().located_at(self.span)=> #capture || #body);
         quote! {
-            ::unisycl::__private::__unisycl_kernel::<#hash>(const {
-                &::unisycl::__private::Attributes {
-                    name: ::unisycl::__private::RawStr::new(#name),
-                    file: ::unisycl::__private::RawStr::new(#file),
+            #PRIVATE::__unisycl_kernel::<#hash>(const {
+                &#PRIVATE::Attributes {
+                    name: #PRIVATE::RawStr::new(#name),
+                    file: #PRIVATE::RawStr::new(#file),
                     line: #line,
                     column: #column,
-                    float_mode: ::unisycl::__private::FloatMode::#float_mode,
+                    float_mode: #PRIVATE::FloatMode::#float_mode,
                     group_shape: #group_shape,
-                    parameters: ::unisycl::__private::RawStr::new(#parameters),
+                    parameters: #PRIVATE::RawStr::new(#parameters),
                 }
             });
-            ::unisycl::__private::__unisycl_kernel_body::<#hash, _>(#closure)
+            #PRIVATE::__unisycl_kernel_body::<#hash, _>(#closure)
         }
     }
 }

@@ -9,6 +9,7 @@ use syn::{Expr, ExprLit, Lit, Meta, Token};
 use unisycl_abi::descriptor::FloatMode;
 
 use crate::errors::Errors;
+use crate::path::PRIVATE;
 
 const OPTIONS: &str = "the options are `name`, `work_group_size`, `fp_contract` and `fast_math`";
 
@@ -68,10 +69,12 @@ impl Options {
     /// runs that shape.
     pub(super) fn group_shape(&self) -> TokenStream {
         match &self.work_group_size {
-            Some(lengths) => quote_spanned! {lengths[0].span()=>
-                ::unisycl::__private::GroupShape::new([#(#lengths),*])
-            },
-            None => quote!(::unisycl::__private::GroupShape::ANY),
+            Some(lengths) => {
+                let span = lengths[0].span();
+                let private = PRIVATE.at(span);
+                quote_spanned!(span=> #private::GroupShape::new([#(#lengths),*]))
+            }
+            None => quote!(#PRIVATE::GroupShape::ANY),
         }
     }
 

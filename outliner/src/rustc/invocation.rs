@@ -53,14 +53,7 @@ impl Invocation {
         if program != "rustc" {
             return Ok(Err(NoPass::NotRustc(program.into_owned())));
         }
-        let mut words = Vec::new();
-        for word in env::args().skip(1) {
-            match word.strip_prefix('@') {
-                Some(file) => words.extend(fs::read_to_string(file)?.lines().map(String::from)),
-                None => words.push(word),
-            }
-        }
-        Ok(Self::new(rustc, words))
+        Ok(Self::new(rustc, command_line()?))
     }
 
     /// The compilation that `rustc` runs for these arguments.
@@ -190,6 +183,34 @@ impl Argument {
             value: value.map(String::from),
         }
     }
+}
+
+/// The name under which the crate that this process compiles, checks or documents knows `library`.
+pub fn extern_name(library: &str) -> Option<String> {
+    let prefix = format!("lib{library}-");
+    let name_of = |argument| match argument {
+        Argument::Option { name, value } if name == "--extern" => {
+            let (name, file) = value.split_once('=')?;
+            let file = Path::new(file).file_name()?.to_str()?;
+            // Modifiers, such as `priv:`, come before the name.
+            let name = name.rsplit(':').next()?;
+            file.starts_with(&prefix).then(|| name.to_owned())
+        }
+        _ => None,
+    };
+    let names = parse(command_line().ok()?).into_iter().filter_map(name_of);
+    names.min_by_key(|name| name != library)
+}
+
+fn command_line() -> std::io::Result<Vec<String>> {
+    let mut words = Vec::new();
+    for word in env::args().skip(1) {
+        match word.strip_prefix('@') {
+            Some(file) => words.extend(fs::read_to_string(file)?.lines().map(String::from)),
+            None => words.push(word),
+        }
+    }
+    Ok(words)
 }
 
 fn parse(words: Vec<String>) -> Vec<Argument> {

@@ -3,6 +3,6 @@
 mod invocation;
 mod second_pass;
 
-pub use self::invocation::{Invocation, NoPass};
+pub use self::invocation::{Invocation, NoPass, extern_name};
 pub use self::second_pass::{CrateIr, SecondPass};
 pub(crate) use self::second_pass::{SavedIr, SavedUnit};
