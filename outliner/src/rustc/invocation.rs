@@ -1,6 +1,7 @@
 //! The command line of the rustc that is running the macros.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::{env, fs};
 
 /// One run of rustc that generates code.
@@ -78,8 +79,13 @@ impl Invocation {
     }
 
     /// The compiler.
-    pub fn rustc(&self) -> &Path {
+    pub(super) fn rustc(&self) -> &Path {
         &self.rustc
+    }
+
+    /// A new run of the compiler, which does not outlive the thread that starts it.
+    pub fn command(&self) -> Command {
+        super::child::command(&self.rustc)
     }
 
     /// Whether it builds a test harness.

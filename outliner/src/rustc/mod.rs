@@ -1,5 +1,6 @@
 //! Gets a crate's LLVM IR out of rustc.
 
+mod child;
 mod invocation;
 mod second_pass;
 

@@ -45,6 +45,7 @@ const USUAL_SYSROOT_FOLDER: &str = "../lib/rustlib/x86_64-unknown-linux-gnu/lib"
 pub struct SecondPass<'a> {
     invocation: &'a Invocation,
     folder: PathBuf,
+    _lock: fs::File,
 }
 
 /// Where the IR of a crate and of its dependencies is.
@@ -61,13 +62,18 @@ pub struct CrateIr {
 }
 
 impl<'a> SecondPass<'a> {
-    /// Plans the pass, and makes its folder.
+    /// Plans the pass, and makes its folder, which no other compilation uses while this value lives.
     pub fn new(invocation: &'a Invocation) -> Result<Self, Error> {
         let suffix = invocation.codegen("extra-filename").unwrap_or("");
         let stem = format!("{}{suffix}", invocation.crate_name());
         let folder = work_folder(invocation.output_folder(), &stem);
         fs::create_dir_all(&folder).map_err(at(&folder))?;
-        Ok(Self { invocation, folder })
+        let _lock = super::child::lock(&folder)?;
+        Ok(Self {
+            invocation,
+            folder,
+            _lock,
+        })
     }
 
     /// A folder beside rustc's outputs that belongs to this compilation.
@@ -102,7 +108,8 @@ impl<'a> SecondPass<'a> {
         let invocation = self.invocation;
         let kept = invocation.arguments().iter().filter(|it| is_kept(it));
         self.output_of(
-            Command::new(invocation.rustc())
+            invocation
+                .command()
                 .args(kept.flat_map(Argument::words))
                 .args(ADDED)
                 // Their defaults follow the level, and `cfg(debug_assertions)` can change a layout.
@@ -145,7 +152,7 @@ impl<'a> SecondPass<'a> {
         if !is_set("--sysroot") && !is_set("--target") && usual.exists() {
             return Ok(usual);
         }
-        let mut command = Command::new(self.invocation.rustc());
+        let mut command = self.invocation.command();
         for option in ["--sysroot", "--target"] {
             command.args(self.invocation.values(option).flat_map(|it| [option, it]));
         }

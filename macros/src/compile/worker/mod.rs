@@ -15,7 +15,7 @@ use std::mem::MaybeUninit;
 use std::num::NonZero;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 use std::{fs, thread};
 
 use serde::{Deserialize, Serialize};
@@ -73,7 +73,8 @@ impl<'a> Worker<'a> {
         let mut library = OsString::from("--extern=unisycl_macros=");
         library.push(this_library()?);
         let (reader, input) = io::pipe()?;
-        let process = Command::new(invocation.rustc())
+        let process = invocation
+            .command()
             .args([
                 "--edition=2024",
                 "--crate-type=lib",
