@@ -6,9 +6,11 @@ use std::sync::Arc;
 
 use crate::buffer::{Buffer, Location};
 use crate::error::Result;
-use crate::memory::Contents;
+use crate::memory::{Contents, Memory, Space};
 use crate::queue::Queue;
 use crate::retired::with_room;
+use crate::stream::Owner;
+use crate::trace::{self, Activity};
 
 impl Queue {
     /// Waits for the queue's operations so far, and makes a buffer that holds a copy of `elements`.
@@ -69,15 +71,20 @@ impl Queue {
         len: usize,
         owner: Arc<dyn Any + Send + Sync>,
     ) -> Result<Buffer> {
-        // SAFETY: the caller vouches for the memory.
-        let pin = |layout: Layout| unsafe { self.stream().pin(start.cast(), layout.size(), owner) };
-        Buffer::new(
-            self.device(),
-            Location::Pinned,
-            Layout::new::<T>(),
-            len,
-            pin,
-        )
+        // SAFETY: the contract is the same.
+        unsafe { self.pin_untyped(start.cast(), Layout::new::<T>(), len, owner) }
+    }
+
+    unsafe fn pin_untyped(
+        &self,
+        start: *mut u8,
+        element: Layout,
+        len: usize,
+        owner: Owner,
+    ) -> Result<Buffer> {
+        // SAFETY: passed on from `pin`.
+        let pin = |layout: Layout| unsafe { self.stream().pin(start, layout.size(), owner) };
+        self.new_buffer(Location::Pinned, element, len, pin)
     }
 
     /// # Safety
@@ -90,7 +97,7 @@ impl Queue {
         len: usize,
         contents: Contents,
     ) -> Result<Buffer> {
-        Buffer::new(self.device(), location, element, len, |layout| {
+        self.new_buffer(location, element, len, |layout| {
             // SAFETY: the caller vouches for `contents`.
             with_room(self.device(), || unsafe {
                 match location {
@@ -98,6 +105,24 @@ impl Queue {
                     Location::Pinned => self.stream().allocate_pinned(layout, contents),
                 }
             })
+        })
+    }
+
+    fn new_buffer(
+        &self,
+        location: Location,
+        element: Layout,
+        len: usize,
+        obtain: impl FnOnce(Layout) -> Result<Box<dyn Memory>>,
+    ) -> Result<Buffer> {
+        Buffer::new(self.device(), location, element, len, |layout| {
+            let to = match (location, self.device().space()) {
+                (Location::Pinned, Space::Gpu(_)) => Space::Pinned,
+                (_, space) => space,
+            };
+            let bytes = layout.size();
+            let activity = Activity::Allocate { to, bytes };
+            trace::call(self.timeline.label, activity, || obtain(layout))
         })
     }
 }

@@ -5,6 +5,7 @@
 
 use std::fmt;
 use std::panic::Location;
+use std::path::PathBuf;
 
 pub use crate::kernel_panic::KernelPanic;
 
@@ -138,6 +139,16 @@ pub enum Error {
         value: String,
         /// What it can be.
         expected: &'static str,
+    },
+
+    /// The file that `UNISYCL_TRACE` names cannot take a trace.
+    #[error("`UNISYCL_TRACE` names `{}`, which cannot be written: {reason}", path.display())]
+    #[non_exhaustive]
+    TraceFile {
+        /// The value of the variable.
+        path: PathBuf,
+        /// What is wrong with the file.
+        reason: String,
     },
 
     /// The `cpu` device could not place a kernel's code in memory that can run, as some sandboxes forbid.

@@ -23,7 +23,7 @@ impl Queue {
     /// `stream` must be a stream of the device's primary context, and outlive the queue's work.
     pub unsafe fn from_raw(device: &Device, stream: *mut c_void) -> Result<Self> {
         // SAFETY: the contract is the same.
-        let queue = Self::on_stream(device, unsafe { device.adopt_stream(stream) }?);
+        let queue = Self::on_stream(device, unsafe { device.adopt_stream(stream) }?)?;
         queue.is_shared.store(true, Ordering::Relaxed);
         Ok(queue)
     }

@@ -6,7 +6,7 @@
 //! - `transfer` checks copies and fills, and `interop` and `program` what other libraries bring;
 //! - `uses` remembers which operations use each buffer, and `retired` frees it after the last;
 //! - `timeline` orders a queue's operations by those uses, and decides the outcome of each;
-//! - `output` writes the lines that they printed.
+//! - `output` writes the lines that they printed, and `trace` tells when they ran.
 //!
 //! The lower one is the `stream::Stream` trait, which `host` and `cuda` implement. It moves bytes
 //! and runs kernels in order, and knows nothing of hazards or of how errors spread.
@@ -38,6 +38,7 @@ mod retired;
 mod stream;
 mod sync;
 mod timeline;
+mod trace;
 mod transfer;
 mod uses;
 mod work;

@@ -25,7 +25,7 @@ pub struct Program {
 /// An entry of a [`Program`] on one device. It keeps the module loaded.
 #[derive(Clone)]
 pub struct ProgramKernel {
-    name: String,
+    pub(crate) name: String,
     device: Device,
     pub(crate) module: Arc<Module>,
     pub(crate) function: Function,

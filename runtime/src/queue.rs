@@ -28,7 +28,7 @@ pub struct Queue {
 impl Queue {
     /// Makes an empty queue.
     pub fn new(device: &Device) -> Result<Self> {
-        Ok(Self::on_stream(device, device.create_stream()?))
+        Self::on_stream(device, device.create_stream()?)
     }
 
     /// The device that runs the queue's work.
@@ -106,13 +106,13 @@ impl Queue {
         self.wait().and(disposal::close(self))
     }
 
-    pub(crate) fn on_stream(device: &Device, stream: Box<dyn Stream>) -> Self {
-        Self {
+    pub(crate) fn on_stream(device: &Device, stream: Box<dyn Stream>) -> Result<Self> {
+        Ok(Self {
             device: device.clone(),
-            timeline: Timeline::new(stream),
+            timeline: Timeline::new(device, stream)?,
             is_shared: AtomicBool::new(false),
             partials: Partials::default(),
-        }
+        })
     }
 
     pub(crate) fn stream(&self) -> &dyn Stream {

@@ -35,7 +35,7 @@ pub(crate) const MAX_IN_FLIGHT: usize = 256;
 
 /// An in-order sequence of operations on one device.
 ///
-/// The caller serialises `follow` and the methods that issue, and names only tickets that it has
+/// The caller serialises `follow`, `read_clock` and the methods that issue, and names only tickets that it has
 /// issued or passed over. The other methods may be called at any time, from any thread.
 ///
 /// The methods that issue share a safety contract. Until the operation has finished, its memory
@@ -115,6 +115,9 @@ pub(crate) trait Stream: Any + Send + Sync {
     /// Issues a reading of the device's clock.
     fn stamp(&self, ticket: Ticket) -> Result<Stamp>;
 
+    /// Like `stamp`, for a reading between operations that is not one itself.
+    fn read_clock(&self) -> Result<Stamp>;
+
     /// Whether `finish` would return without waiting.
     fn has_finished(&self, through: Ticket) -> bool;
 
@@ -176,6 +179,12 @@ impl Witness {
 pub(crate) enum Stamp {
     Host(Instant),
     Cuda(EventHandle),
+}
+
+impl Stamp {
+    pub(crate) fn now() -> Self {
+        Self::Host(Instant::now())
+    }
 }
 
 /// A launch that has passed every check. It has groups, or its range is not empty.

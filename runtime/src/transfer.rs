@@ -13,6 +13,7 @@ use crate::event::Event;
 use crate::memory::{Address, Fill, Transfer, frozen_bytes};
 use crate::queue::Queue;
 use crate::sync::lock;
+use crate::trace::{self, Activity};
 use crate::uses::{Access, Uses};
 use crate::work::Work;
 
@@ -194,7 +195,8 @@ impl Queue {
             size,
         };
         // SAFETY: passed on from the caller.
-        unsafe { self.stream().copy_now(transfer) }
+        let copy = || unsafe { self.stream().copy_now(transfer) };
+        trace::call(self.timeline.label, Activity::Copy(transfer), copy)
     }
 }
 

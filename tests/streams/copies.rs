@@ -118,7 +118,7 @@ fn empty_buffers_and_ranges_work(queue: &Queue) -> Result<()> {
     queue.copy_range_async(&empty, .., &mut full, 1..1)?;
     queue.write_blocking(&[], &mut empty)?;
     queue.read_range_blocking(&full, ..0, &mut [])?;
-    assert_eq!(pinned.into_vec()?, []);
+    assert_eq!(pinned.into_vec()?, [0; 0]);
     assert_eq!(queue.download(&full)?, [1, 2]);
     empty.close()
 }

@@ -8,3 +8,5 @@ mod devices;
 mod events;
 mod failures;
 mod lifetimes;
+mod spans;
+mod trace_file;

@@ -17,6 +17,7 @@ use unisycl_abi::native::{Code, InstructionSet, Run};
 use crate::error::{Error, Result};
 use crate::host::Pool;
 use crate::sync::{read, write};
+use crate::trace;
 
 /// If this is set, each kernel's first launch says how it runs.
 const REPORT: &str = "UNISYCL_CPU_REPORT";
@@ -63,7 +64,8 @@ impl Cpu {
         let mut variants = kernel.native.variants.iter();
         let code = variants.rfind(|it| it.instruction_set <= self.instruction_set);
         let code = code.ok_or_else(|| refused("it has none for this processor".into()))?;
-        let run = code::load(code).map_err(|error| refused(error.to_string()))?;
+        let load = || code::load(code).map_err(|error| refused(error.to_string()));
+        let run = trace::load(&self.name, Some(kernel), load)?;
         loaded.insert(address, run);
         drop(loaded);
         if env::var_os(REPORT).is_some_and(|it| !it.is_empty()) {

@@ -8,6 +8,7 @@ use std::ffi::c_int;
 use std::ptr;
 use std::sync::{Mutex, OnceLock};
 
+use super::clock::Anchor;
 use super::driver::{self, call};
 use super::module::Modules;
 use super::sys::{self, CUcontext, CUdevice, CUdevice_attribute};
@@ -26,6 +27,7 @@ pub(crate) struct Gpu {
     device: CUdevice,
     context: OnceLock<Context>,
     pub(super) modules: Modules,
+    pub(super) anchor: Mutex<Option<Anchor>>,
     /// Set when a wait for the GPU fails.
     pub(super) loss: OnceLock<Error>,
 }
@@ -164,6 +166,7 @@ impl Gpu {
             device,
             context: OnceLock::new(),
             modules: Modules::default(),
+            anchor: Mutex::default(),
             loss: OnceLock::new(),
         })
     }

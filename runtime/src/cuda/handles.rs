@@ -71,7 +71,7 @@ impl Drop for StreamHandle {
 }
 
 pub(crate) struct EventHandle {
-    gpu: &'static Gpu,
+    pub(super) gpu: &'static Gpu,
     raw: CUevent,
 }
 

@@ -3,6 +3,7 @@
 //! A launch costs one `cuLaunchKernel`. No stream is ever made to wait for the host.
 
 mod checkpoints;
+mod clock;
 mod driver;
 mod fault;
 mod gpu;
@@ -35,6 +36,7 @@ use crate::memory::{Contents, Fill, Memory, Space, Transfer};
 use crate::program::ProgramJob;
 use crate::stream::{Failure, Job, Owner, Report, Stamp, Stream, Ticket, Witness};
 use crate::sync::lock;
+use crate::trace;
 use crate::work::Work;
 
 pub(crate) struct CudaStream {
@@ -145,7 +147,9 @@ impl Stream for CudaStream {
     fn load(&self, ptx: &CStr) -> Result<Module> {
         self.gpu.bind()?;
         let rejected = |description, log| Error::ProgramRejected { description, log };
-        Module::compile(self.gpu, ptx, rejected)
+        trace::load(self.gpu.name(), None, || {
+            Module::compile(self.gpu, ptx, rejected)
+        })
     }
 
     fn prepare(&self, job: &Job<'_>) -> Result<()> {
@@ -245,10 +249,13 @@ impl Stream for CudaStream {
     }
 
     fn stamp(&self, ticket: Ticket) -> Result<Stamp> {
+        self.read_clock().inspect(|_| self.note(ticket, true))
+    }
+
+    fn read_clock(&self) -> Result<Stamp> {
         self.gpu.bind()?;
         let event = EventHandle::new(self.gpu, sys::CU_EVENT_DEFAULT)?;
         self.stream.record(&event)?;
-        self.note(ticket, true);
         Ok(Stamp::Cuda(event))
     }
 

@@ -14,6 +14,7 @@ use super::gpu::Gpu;
 use super::sys::{self, CUfunction, CUmodule};
 use crate::error::{Error, Result};
 use crate::sync::{lock, read, write};
+use crate::trace;
 
 const LOG_SIZE: usize = 16 << 10;
 
@@ -47,7 +48,7 @@ impl Gpu {
         if let Some(function) = loaded() {
             return Ok(function);
         }
-        let function = self.load(kernel)?;
+        let function = trace::load(self.name(), Some(kernel), || self.load(kernel))?;
         write(&self.modules.functions).insert(address, function);
         Ok(function)
     }

@@ -16,7 +16,6 @@ mod stacks;
 use std::alloc::Layout;
 use std::ffi::{CStr, c_void};
 use std::ptr;
-use std::time::Instant;
 
 pub(crate) use self::job::LOCAL_MEMORY_SIZE;
 pub(crate) use self::memory::HostMemory;
@@ -147,7 +146,11 @@ impl Stream for HostStream {
     }
 
     fn stamp(&self, _: Ticket) -> Result<Stamp> {
-        Ok(Stamp::Host(Instant::now()))
+        self.read_clock()
+    }
+
+    fn read_clock(&self) -> Result<Stamp> {
+        Ok(Stamp::now())
     }
 
     fn has_finished(&self, _: Ticket) -> bool {

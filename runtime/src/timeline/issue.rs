@@ -8,7 +8,8 @@ use unisycl_abi::launch::MAX_UPSTREAM;
 
 use super::{Dependency, Timeline};
 use crate::event::Event;
-use crate::stream::{Failure, Witness};
+use crate::stream::{Failure, Stamp, Witness};
+use crate::trace::Track;
 use crate::work::Work;
 
 /// How to issue an operation.
@@ -80,7 +81,31 @@ impl Timeline {
             return Ok(());
         }
         // SAFETY: the stream now follows the dependencies.
-        unsafe { self.dispatch(event, work, plan) }.inspect_err(|_| event.doom())
+        let dispatch = || unsafe { self.dispatch(event, work, plan) };
+        let issued = match &self.track {
+            Some(track) => self.dispatch_timed(track, event, work, dispatch),
+            None => dispatch(),
+        };
+        issued.inspect_err(|_| event.doom())
+    }
+
+    #[cold]
+    fn dispatch_timed(
+        &self,
+        track: &Track,
+        event: &Event,
+        work: &Work<'_>,
+        dispatch: impl FnOnce() -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        // Compiling a kernel is no part of its time.
+        if let Work::Launch(job) = work {
+            self.stream.prepare(job)?;
+        }
+        let read_clock = || match self.stream.enqueues(work) {
+            true => self.stream.read_clock(),
+            false => Ok(Stamp::now()),
+        };
+        track.time(event.ticket(), read_clock, dispatch)
     }
 
     unsafe fn dispatch(

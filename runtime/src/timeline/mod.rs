@@ -29,12 +29,18 @@ use std::sync::{Arc, Condvar, Mutex};
 use std::task::Waker;
 use std::thread::JoinHandle;
 
+use crate::device::Device;
+use crate::error::Result;
 use crate::event::Event;
 use crate::stream::{Report, Stream, Ticket, Witness};
+use crate::trace::{QueueLabel, Track};
 use crate::work::SavedWork;
 
 pub(crate) struct Timeline {
     stream: Box<dyn Stream>,
+    pub(crate) label: QueueLabel,
+    /// None unless the process writes a trace.
+    track: Option<Track>,
     /// The last ticket to have reached each stage. They change only under the lock.
     submitted: AtomicU64,
     issued: AtomicU64,
@@ -93,16 +99,23 @@ pub(crate) struct Watch {
 }
 
 impl Timeline {
-    pub(crate) fn new(stream: Box<dyn Stream>) -> Arc<Self> {
-        Arc::new(Self {
+    pub(crate) fn new(device: &Device, stream: Box<dyn Stream>) -> Result<Arc<Self>> {
+        static COUNT: AtomicU64 = AtomicU64::new(0);
+        let label = QueueLabel {
+            number: COUNT.fetch_add(1, Ordering::Relaxed) + 1,
+            device: device.name(),
+        };
+        Ok(Arc::new(Self {
             stream,
+            label,
+            track: Track::new(label)?,
             submitted: AtomicU64::new(0),
             issued: AtomicU64::new(0),
             state: Mutex::default(),
             progress: Condvar::new(),
             alarm: Condvar::new(),
             awaited: Mutex::new(None),
-        })
+        }))
     }
 
     pub(crate) fn stream(&self) -> &dyn Stream {

@@ -11,13 +11,16 @@ use crate::event::Event;
 use crate::output::write_lines;
 use crate::stream::{Report, Ticket};
 use crate::sync::lock;
+use crate::trace::{self, Activity, Track};
 
 impl Timeline {
     /// Blocks until the operations up to `through` have outcomes. The only error is `Deadlock`.
     pub(crate) fn settle(self: &Arc<Self>, through: Ticket) -> Result<()> {
-        self.wait_until_issued(through)?;
-        self.settle_issued(through);
-        Ok(())
+        trace::call(self.label, Activity::Wait, || {
+            self.wait_until_issued(through)?;
+            self.settle_issued(through);
+            Ok(())
+        })
     }
 
     /// Settles the operations up to `through` if they have finished, and returns whether they have.
@@ -94,7 +97,7 @@ impl Timeline {
             let mut dependencies = state.unsettled[0].dependencies.iter().map(|it| &it.event);
             blocker = dependencies.find(|event| !event.is_settled()).cloned();
             if blocker.is_none() {
-                state.settle_oldest();
+                state.settle_oldest(self.track.as_ref());
             }
         }
 
@@ -115,7 +118,7 @@ impl State {
         error.cloned().map_or(Ok(()), Err)
     }
 
-    fn settle_oldest(&mut self) {
+    fn settle_oldest(&mut self, track: Option<&Track>) {
         let mut operation = self.unsettled.pop_front().expect("one is unsettled");
         self.settled += 1;
 
@@ -126,8 +129,12 @@ impl State {
         // An operation that met the remains of a failure may fail too, but the cause is the first.
         let mut sources = operation.dependencies.iter().filter(|it| it.is_source);
         let inherited = sources.find_map(|source| source.event.error()).cloned();
-        let event = &operation.event;
-        match inherited.or(own) {
+        let (event, error) = (&operation.event, inherited.or(own));
+        // Before the outcome is set, since whoever sees that may end the process.
+        if let Some(track) = track {
+            track.settle(self.settled, error.as_ref());
+        }
+        match error {
             Some(error) => {
                 event.set_outcome(Err(error));
                 self.failure.get_or_insert_with(|| event.clone());

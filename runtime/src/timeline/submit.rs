@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::event::Event;
 use crate::stream::{Failure, MAX_IN_FLIGHT, Ticket};
 use crate::sync::lock;
+use crate::trace;
 use crate::uses::Access;
 use crate::work::{SavedWork, Work};
 
@@ -33,8 +34,13 @@ impl Timeline {
         accesses: impl Iterator<Item = (&'a Buffer, Access)> + Clone,
         after: Option<&Event>,
     ) -> Result<Event> {
+        let _span = trace::submission(self.label, &work);
         let state = &mut *self.lock_with_room_for(&work);
         let ticket = self.submitted() + 1;
+        if let Some(track) = &self.track {
+            track.expect(ticket, &work);
+            self.rouse_worker(state)?;
+        }
         let mut operation = self.new_operation(state, ticket);
         self.find_dependencies(accesses.clone(), after, &mut operation.dependencies);
 

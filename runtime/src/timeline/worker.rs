@@ -13,7 +13,7 @@ use super::{Dependency, State, Timeline};
 use crate::error::{Error, Result};
 use crate::event::Event;
 use crate::host::{STACK_SIZE, panic_message};
-use crate::stream::{Failure, Ticket, Witness};
+use crate::stream::{Failure, Stamp, Ticket, Witness};
 use crate::sync::{lock, sleep, spin_until};
 use crate::work::Work;
 
@@ -78,7 +78,10 @@ impl Timeline {
                 return;
             }
 
-            let watched = state.watchers.keys().next().map(|watch| watch.ticket);
+            // A trace is to have all that has finished, even if the process is killed.
+            let traced = (self.track.as_ref()).and(state.unsettled.front());
+            let watched = (traced.map(|oldest| oldest.event.ticket()))
+                .or_else(|| state.watchers.keys().next().map(|watch| watch.ticket));
             let (seen, watch_count) = (self.submitted(), state.watch_count);
             drop(state);
             if watched.is_some_and(|ticket| self.try_settle(ticket)) {
@@ -115,7 +118,12 @@ impl Timeline {
             Work::Callback(callback) => {
                 self.settle_before(ticket, &dependencies);
                 let status = lock(&self.state).status().and(self.stream.health());
-                panic::catch_unwind(AssertUnwindSafe(|| callback(status))).map_err(|payload| {
+                let call = || panic::catch_unwind(AssertUnwindSafe(|| callback(status)));
+                let called = match &self.track {
+                    Some(track) => track.time(ticket, || Ok(Stamp::now()), call),
+                    None => call(),
+                };
+                called.map_err(|payload| {
                     let message = panic_message(payload);
                     Error::CallbackPanic { message }
                 })

@@ -1,0 +1,67 @@
+//! Places a GPU's events on the host's clock.
+//!
+//! The driver gives only the time between two events, as an `f32` of milliseconds. So the GPU has an
+//! *anchor*, an event whose time the host has seen. It is renewed before the `f32` can lose a
+//! microsecond, or the two clocks drift apart.
+
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use super::gpu::Gpu;
+use super::handles::{EventHandle, StreamHandle};
+use super::sys;
+use crate::error::Result;
+use crate::sync::lock;
+
+const ANCHOR_LIFETIME: Duration = Duration::from_millis(250);
+
+/// The thread may be interrupted as it watches an event, so it keeps the closest of several.
+const ATTEMPTS: usize = 4;
+
+pub(super) struct Anchor {
+    event: EventHandle,
+    /// The event completed at some time within this.
+    seen: Range<Instant>,
+}
+
+impl EventHandle {
+    /// Waits for this event, and returns the times of `start`, an earlier one of its stream, and itself.
+    pub(crate) fn interval_since(&self, start: &Self) -> Result<Range<Instant>> {
+        self.gpu.bind()?;
+        self.synchronize()?;
+        let mut kept = lock(&self.gpu.anchor);
+        let anchor = match kept.take_if(|it| it.seen.end.elapsed() < ANCHOR_LIFETIME) {
+            Some(anchor) => anchor,
+            None => Anchor::new(self.gpu)?,
+        };
+        let end = kept.insert(anchor).time_of(self)?;
+        Ok(end - self.elapsed_since(start)?..end)
+    }
+}
+
+impl Anchor {
+    fn new(gpu: &'static Gpu) -> Result<Self> {
+        let idle = StreamHandle::new(gpu)?;
+        let attempt = |_| {
+            let event = EventHandle::new(gpu, sys::CU_EVENT_DEFAULT)?;
+            let before = Instant::now();
+            idle.record(&event)?;
+            event.synchronize()?;
+            let seen = before..Instant::now();
+            Ok(Self { event, seen })
+        };
+        let attempts: Vec<_> = (0..ATTEMPTS).map(attempt).collect::<Result<_>>()?;
+        let closest = attempts.into_iter().min_by_key(Self::uncertainty);
+        Ok(closest.expect("there were attempts"))
+    }
+
+    fn uncertainty(&self) -> Duration {
+        self.seen.end - self.seen.start
+    }
+
+    fn time_of(&self, event: &EventHandle) -> Result<Instant> {
+        let own_time = self.seen.start + self.uncertainty() / 2;
+        // One of the two is zero.
+        Ok(own_time + event.elapsed_since(&self.event)? - self.event.elapsed_since(event)?)
+    }
+}

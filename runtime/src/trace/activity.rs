@@ -1,0 +1,192 @@
+//! What is traced, and its fields in a span and in the file. `docs/tracing.md` lists them for users.
+
+use tracing::field::{self, Empty};
+use tracing::{Span, debug_span};
+use unisycl_abi::image::Kernel;
+use write_json::Object;
+
+use super::QueueLabel;
+use crate::error::in_user_order;
+use crate::memory::{Space, Transfer};
+use crate::work::Work;
+
+pub(crate) enum Activity {
+    Launch {
+        kernel: &'static Kernel,
+        range: Vec<usize>,
+        group: Option<Vec<usize>>,
+    },
+    /// A launch of a user's PTX. The axes are x, y and z.
+    LaunchProgram {
+        kernel: String,
+        grid: [u32; 3],
+        block: [u32; 3],
+    },
+    Copy(Transfer),
+    Fill {
+        to: Space,
+        bytes: usize,
+    },
+    Callback,
+    /// Makes memory, and gives it its first contents.
+    Allocate {
+        to: Space,
+        bytes: usize,
+    },
+    /// Compiles or maps a kernel's code, or else a user's PTX.
+    Load {
+        device: String,
+        kernel: Option<String>,
+    },
+    Wait,
+}
+
+impl Activity {
+    /// None for work that takes no time.
+    pub(super) fn of(work: &Work<'_>) -> Option<Self> {
+        Some(match work {
+            Work::Launch(job) => {
+                let axes = |axes| in_user_order(axes, job.kernel.signature.dimensions);
+                Self::Launch {
+                    kernel: job.kernel,
+                    range: axes(job.range),
+                    group: job.groups.map(|groups| axes(groups.shape)),
+                }
+            }
+            Work::LaunchProgram(job) => Self::LaunchProgram {
+                kernel: job.kernel.name.clone(),
+                grid: job.geometry.grid,
+                block: job.geometry.block,
+            },
+            Work::Copy(transfer) => Self::Copy(*transfer),
+            Work::Fill(fill) => Self::Fill {
+                to: fill.destination.space,
+                bytes: fill.size,
+            },
+            Work::Callback(_) => Self::Callback,
+            Work::Marker | Work::Stamp => return None,
+        })
+    }
+
+    pub(super) fn span(&self, queue: Option<QueueLabel>) -> Span {
+        let (queue, device) = (queue.map(|it| it.number), self.device(queue));
+        macro_rules! span {
+            ($name:literal $($fields:tt)*) => {
+                debug_span!(target: "unisycl", $name, queue, device, error = Empty $($fields)*)
+            };
+        }
+        match self {
+            Self::Launch {
+                kernel,
+                range,
+                group,
+            } => span!(
+                "launch",
+                kernel = kernel.name.as_str(),
+                source = field::display(&kernel.position),
+                range = field::debug(range),
+                group = group.as_ref().map(field::debug)
+            ),
+            Self::LaunchProgram {
+                kernel,
+                grid,
+                block,
+            } => span!("launch", kernel = kernel.as_str(), ?grid, ?block),
+            Self::Copy(copy) => span!(
+                "copy",
+                from = name_of(copy.source.space),
+                to = name_of(copy.destination.space),
+                bytes = copy.size
+            ),
+            Self::Fill { to, bytes } => span!("fill", to = name_of(*to), bytes),
+            Self::Callback => span!("callback"),
+            Self::Allocate { to, bytes } => span!("allocate", to = name_of(*to), bytes),
+            Self::Load { kernel, .. } => span!("load", kernel = kernel.as_deref()),
+            Self::Wait => span!("wait"),
+        }
+    }
+
+    /// The name of its span, which is its category in the file.
+    pub(super) fn category(&self) -> &'static str {
+        match self {
+            Self::Launch { .. } | Self::LaunchProgram { .. } => "launch",
+            Self::Copy(_) => "copy",
+            Self::Fill { .. } => "fill",
+            Self::Callback => "callback",
+            Self::Allocate { .. } => "allocate",
+            Self::Load { .. } => "load",
+            Self::Wait => "wait",
+        }
+    }
+
+    /// The text on its slice.
+    pub(super) fn title(&self) -> &str {
+        match self {
+            Self::Launch { kernel, .. } => &kernel.name,
+            Self::LaunchProgram { kernel, .. } => kernel,
+            _ => self.category(),
+        }
+    }
+
+    /// Writes the fields that its span has.
+    pub(super) fn write_fields(&self, queue: Option<QueueLabel>, fields: &mut Object<'_>) {
+        if let Some(queue) = queue {
+            fields.number("queue", queue.number as f64);
+        }
+        if let Some(device) = self.device(queue) {
+            fields.string("device", device);
+        }
+        match self {
+            Self::Launch {
+                kernel,
+                range,
+                group,
+            } => {
+                fields.string("kernel", &kernel.name);
+                fields.string("source", &kernel.position.to_string());
+                fields.string("range", &format!("{range:?}"));
+                if let Some(group) = group {
+                    fields.string("group", &format!("{group:?}"));
+                }
+            }
+            Self::LaunchProgram {
+                kernel,
+                grid,
+                block,
+            } => {
+                fields.string("kernel", kernel);
+                fields.string("grid", &format!("{grid:?}"));
+                fields.string("block", &format!("{block:?}"));
+            }
+            Self::Copy(copy) => {
+                fields.string("from", name_of(copy.source.space));
+                fields.string("to", name_of(copy.destination.space));
+                fields.number("bytes", copy.size as f64);
+            }
+            Self::Fill { to, bytes } | Self::Allocate { to, bytes } => {
+                fields.string("to", name_of(*to));
+                fields.number("bytes", *bytes as f64);
+            }
+            Self::Load {
+                kernel: Some(kernel),
+                ..
+            } => _ = fields.string("kernel", kernel),
+            Self::Load { .. } | Self::Callback | Self::Wait => {}
+        }
+    }
+
+    fn device(&self, queue: Option<QueueLabel>) -> Option<&str> {
+        match self {
+            Self::Load { device, .. } => Some(device),
+            _ => queue.map(|queue| queue.device),
+        }
+    }
+}
+
+fn name_of(space: Space) -> &'static str {
+    match space {
+        Space::Pageable => "host memory",
+        Space::Pinned => "pinned memory",
+        Space::Gpu(gpu) => gpu.name(),
+    }
+}

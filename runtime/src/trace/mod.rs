@@ -1,0 +1,104 @@
+//! Tells what the runtime does: as `tracing` spans, and in the file that `UNISYCL_TRACE` names.
+//!
+//! An [`Activity`] is one of two kinds. A *call* is over when it returns, so its span and its slice
+//! of the thread's track cover the same time. An *operation* has a span around its submission, and a
+//! slice of its queue's [`Track`] for the time that it ran.
+
+mod activity;
+mod file;
+mod record;
+mod track;
+
+use std::cell::Cell;
+use std::thread;
+use std::time::Instant;
+
+use tracing::level_filters::LevelFilter;
+use tracing::span::EnteredSpan;
+use tracing::{Level, field};
+use unisycl_abi::image::Kernel;
+
+pub(crate) use self::activity::Activity;
+use self::file::TraceFile;
+use self::record::{Slice, TrackId};
+pub(crate) use self::track::Track;
+use crate::error::Result;
+use crate::work::Work;
+
+/// Names a queue in spans and in the file.
+#[derive(Clone, Copy)]
+pub(crate) struct QueueLabel {
+    /// Queues count up from 1 within a process.
+    pub(crate) number: u64,
+    pub(crate) device: &'static str,
+}
+
+/// Enters the span of an operation that is about to be submitted.
+#[inline]
+pub(crate) fn submission(queue: QueueLabel, work: &Work<'_>) -> Option<EnteredSpan> {
+    let activity = has_subscriber().then(|| Activity::of(work))??;
+    Some(activity.span(Some(queue)).entered())
+}
+
+/// Runs `body` as a call on behalf of `queue`.
+pub(crate) fn call<T>(
+    queue: QueueLabel,
+    activity: Activity,
+    body: impl FnOnce() -> Result<T>,
+) -> Result<T> {
+    observe(Some(queue), activity, body)
+}
+
+/// Runs `body` as the call that loads a kernel's code, or else a user's PTX.
+pub(crate) fn load<T>(
+    device: &str,
+    kernel: Option<&Kernel>,
+    body: impl FnOnce() -> Result<T>,
+) -> Result<T> {
+    let (device, kernel) = (device.into(), kernel.map(|kernel| kernel.name.clone()));
+    observe(None, Activity::Load { device, kernel }, body)
+}
+
+fn observe<T>(
+    queue: Option<QueueLabel>,
+    activity: Activity,
+    body: impl FnOnce() -> Result<T>,
+) -> Result<T> {
+    // Making a queue reports a file that cannot be opened.
+    let file = TraceFile::get().ok().flatten();
+    if file.is_none() && !has_subscriber() {
+        return body();
+    }
+    let span = activity.span(queue).entered();
+    let start = Instant::now();
+    let outcome = body();
+    let (end, error) = (Instant::now(), outcome.as_ref().err());
+    span.record("error", error.map(field::display));
+    if let Some(file) = file {
+        file.add_slice(&Slice {
+            track: track_of_thread(file),
+            activity: &activity,
+            queue,
+            time: start..end,
+            error,
+        });
+    }
+    outcome
+}
+
+#[inline]
+fn has_subscriber() -> bool {
+    Level::DEBUG <= LevelFilter::current()
+}
+
+fn track_of_thread(file: &TraceFile) -> TrackId {
+    thread_local! {
+        static TRACK: Cell<Option<TrackId>> = const { Cell::new(None) };
+    }
+    TRACK.get().unwrap_or_else(|| {
+        let thread = thread::current();
+        let track = file.add_track(&format!("thread {}", thread.name().unwrap_or("(unnamed)")));
+        TRACK.set(Some(track));
+        track
+    })
+}

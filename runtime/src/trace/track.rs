@@ -1,0 +1,104 @@
+//! A queue's track: its operations, at the times when they ran.
+//!
+//! The device's clock is read before and after an operation, in the stream's order. The readings are
+//! known once the operation has finished, and its error once it is settled, so it is written then.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use super::file::TraceFile;
+use super::record::{Slice, TrackId};
+use super::{Activity, QueueLabel};
+use crate::error::{Error, Result};
+use crate::stream::{Stamp, Ticket};
+use crate::sync::lock;
+use crate::work::Work;
+
+/// Keeps neighbours from overlapping when a reader rounds their times.
+const GAP: Duration = Duration::from_nanos(10);
+
+pub(crate) struct Track {
+    file: &'static TraceFile,
+    id: TrackId,
+    queue: QueueLabel,
+    unsettled: Mutex<BTreeMap<Ticket, Entry>>,
+    end_of_last: Mutex<Instant>,
+}
+
+struct Entry {
+    activity: Activity,
+    /// None unless it was issued, and the clock could be read.
+    stamps: Option<Range<Stamp>>,
+}
+
+impl Track {
+    /// None unless the process writes a trace.
+    pub(crate) fn new(queue: QueueLabel) -> Result<Option<Self>> {
+        Ok(TraceFile::get()?.map(|file| Self {
+            file,
+            id: file.add_track(&format!("queue {} on {}", queue.number, queue.device)),
+            queue,
+            unsettled: Mutex::default(),
+            end_of_last: Mutex::new(Instant::now()),
+        }))
+    }
+
+    /// Notes an operation that is being submitted. It replaces one that was refused the same ticket.
+    pub(crate) fn expect(&self, ticket: Ticket, work: &Work<'_>) {
+        let (mut unsettled, stamps) = (lock(&self.unsettled), None);
+        match Activity::of(work) {
+            Some(activity) => unsettled.insert(ticket, Entry { activity, stamps }),
+            None => unsettled.remove(&ticket),
+        };
+    }
+
+    /// Calls `issue`, which runs or enqueues the operation, between two readings of the clock.
+    pub(crate) fn time<T>(
+        &self,
+        ticket: Ticket,
+        read_clock: impl Fn() -> Result<Stamp>,
+        issue: impl FnOnce() -> T,
+    ) -> T {
+        if !lock(&self.unsettled).contains_key(&ticket) {
+            return issue();
+        }
+        let (start, outcome, end) = (read_clock(), issue(), read_clock());
+        if let (Ok(start), Ok(end)) = (start, end)
+            && let Some(entry) = lock(&self.unsettled).get_mut(&ticket)
+        {
+            entry.stamps = Some(start..end);
+        }
+        outcome
+    }
+
+    /// Writes an operation that has finished. One with no times gets an empty slice.
+    pub(crate) fn settle(&self, ticket: Ticket, error: Option<&Error>) {
+        let Some(Entry { activity, stamps }) = lock(&self.unsettled).remove(&ticket) else {
+            return;
+        };
+        let time = stamps.and_then(|it| on_host_clock(&it).ok());
+        let mut end_of_last = lock(&self.end_of_last);
+        // A GPU's times are some microseconds out on the host's clock, and not always the same way.
+        let earliest = *end_of_last + GAP;
+        let time = time.unwrap_or(earliest..earliest);
+        let time = time.start.max(earliest)..time.end.max(earliest);
+        *end_of_last = time.end;
+        self.file.add_slice(&Slice {
+            track: self.id,
+            activity: &activity,
+            queue: Some(self.queue),
+            time,
+            error,
+        });
+    }
+}
+
+fn on_host_clock(stamps: &Range<Stamp>) -> Result<Range<Instant>> {
+    match (&stamps.start, &stamps.end) {
+        (Stamp::Host(start), Stamp::Host(end)) => Ok(*start..*end),
+        (Stamp::Cuda(start), Stamp::Cuda(end)) => end.interval_since(start),
+        _ => unreachable!("both are readings of one clock"),
+    }
+}

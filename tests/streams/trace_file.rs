@@ -1,0 +1,295 @@
+//! The file that `UNISYCL_TRACE` names. A process reads the variable once, so each test has a child.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+use std::{env, fs, process, thread};
+
+use serde_json::{Value as Json, json};
+use unisycl::prelude::*;
+use unisycl::{Error, Result};
+use unisycl_test_support::{child, load_driver, on_every_device};
+
+use crate::support::{Gate, fail, mix};
+
+on_every_device!(
+    each_queue_has_a_track_of_its_operations,
+    a_slice_is_when_the_work_ran,
+    failures_are_marked,
+    finished_work_outlives_a_kill,
+);
+
+/// A path that no other test has. Its file is removed with it.
+struct Trace(String);
+
+impl Trace {
+    fn new() -> Self {
+        static COUNT: AtomicUsize = AtomicUsize::new(0);
+        let count = COUNT.fetch_add(1, Ordering::Relaxed);
+        let name = format!("unisycl-trace-{}-{count}.json", process::id());
+        Self(env::temp_dir().join(name).to_str().unwrap().into())
+    }
+
+    fn of(body: impl FnOnce() -> Result<()>) -> Self {
+        let trace = Self::new();
+        trace.add(body);
+        trace
+    }
+
+    fn add(&self, body: impl FnOnce() -> Result<()>) -> child::Transcript {
+        child::try_run(&[("UNISYCL_TRACE", &self.0)], body)
+    }
+
+    fn records(&self) -> Vec<Json> {
+        serde_json::from_slice(&fs::read(&self.0).unwrap()).unwrap()
+    }
+
+    /// The slices on the tracks whose names start with `name`.
+    fn track(&self, name: &str) -> Vec<Json> {
+        let (records, place) = (self.records(), |it: &Json| json!([it["pid"], it["tid"]]));
+        let tracks = records.iter().filter(|it| it["name"] == "thread_name");
+        let tracks = tracks.filter(|it| text(&it["args"]["name"]).starts_with(name));
+        let places = Vec::from_iter(tracks.map(place));
+        let is_wanted = |it: &Json| it["ph"] == "X" && places.contains(&place(it));
+        records.into_iter().filter(is_wanted).collect()
+    }
+}
+
+impl Drop for Trace {
+    fn drop(&mut self) {
+        _ = fs::remove_file(&self.0);
+    }
+}
+
+fn text(value: &Json) -> &str {
+    value.as_str().unwrap()
+}
+
+fn names(slices: &[Json]) -> Vec<&str> {
+    slices.iter().map(|slice| text(&slice["name"])).collect()
+}
+
+/// Its start and its end, in milliseconds.
+fn times(slice: &Json) -> (f64, f64) {
+    let [start, duration] = ["ts", "dur"].map(|key| slice[key].as_f64().unwrap() / 1e3);
+    (start, start + duration)
+}
+
+const AWKWARD_NAME: &str = "a \"b\" \\ é}\n]";
+
+#[sycl_kernel(name = "a \"b\" \\ é}\n]")]
+fn awkward(_: NdItem<2>, x: &mut u64) {
+    *x += 1;
+}
+
+#[sycl_kernel]
+fn churn(_: Item, rounds: u64, x: &mut u64) {
+    *x = (0..rounds).fold(*x, |x, round| (x ^ x >> 7).wrapping_mul(round | 1));
+}
+
+fn each_queue_has_a_track_of_its_operations(queue: &Queue) -> Result<()> {
+    let trace = Trace::of(|| {
+        let second = Queue::new(queue.device())?;
+        let (mut x, mut y) = (queue.upload(&[0; 24])?, queue.zeroed(24)?);
+        queue.fill_async(&mut x, 7)?;
+        queue.record(&mut Event::new())?;
+        queue.parallel_for(NdRange::new([4, 6], [2, 3]), (&mut x,), awkward)?;
+        queue.enqueue_callback(|_| {})?;
+        second.copy_range_async(&x, ..5, &mut y, ..5)?;
+        assert_eq!(second.download(&y)?[4..6], [8, 0]);
+        queue.wait()
+    });
+    let device = queue.device().name();
+    let first = trace.track(&format!("queue 1 on {device}"));
+    assert_eq!(names(&first), ["fill", AWKWARD_NAME, "callback"]);
+    assert!(first.is_sorted_by(|a, b| times(a).1 < times(b).0));
+    assert_eq!(first[0]["args"]["bytes"], 192);
+    let launch = &first[1]["args"];
+    assert_eq!([&launch["range"], &launch["group"]], ["[4, 6]", "[2, 3]"]);
+    assert!(text(&launch["source"]).contains("trace_file.rs:"));
+
+    let second = trace.track("queue 2");
+    assert_eq!(names(&second), ["copy"]);
+    assert_eq!(second[0]["args"]["bytes"], 40);
+
+    let mut calls = trace.track("thread");
+    assert!(names(&calls).contains(&"wait"));
+    calls.retain(|it| it["name"] != "wait" && it["name"] != "load");
+    assert_eq!(names(&calls), ["allocate", "allocate", "copy"]);
+    assert!(calls.iter().all(|it| it["args"]["bytes"] == 192));
+    assert_eq!(calls[2]["args"]["to"], "host memory");
+    Ok(())
+}
+
+/// All is submitted at once. The second queue's launch then waits on the device for the first's.
+fn a_slice_is_when_the_work_ran(queue: &Queue) -> Result<()> {
+    const PAUSE: Duration = Duration::from_millis(50);
+    let trace = Trace::of(|| {
+        let second = Queue::new(queue.device())?;
+        let (mut x, mut y) = (queue.zeroed(1)?, queue.zeroed(1)?);
+        queue.enqueue_callback(|_| thread::sleep(PAUSE))?;
+        queue.parallel_for(1, (500_000, &mut x), churn)?;
+        mix(&second, &x, &mut y, 0)?.wait()
+    });
+    let (first, second) = (trace.track("queue 1"), trace.track("queue 2"));
+    let [pause, long, next] = [&first[0], &first[1], &second[0]].map(times);
+    let wait = trace.track("thread").into_iter();
+    let wait = times(
+        &wait
+            .rev()
+            .find(|it| it["name"] == "wait" && it["args"]["queue"] == 2)
+            .unwrap(),
+    );
+    assert!(pause.1 - pause.0 >= PAUSE.as_secs_f64() * 1e3);
+    assert!(pause.1 < long.0);
+    // These are on different tracks, and so are only as exact as a GPU's clock is known.
+    let slack = 0.2;
+    assert!(long.1 - long.0 > 2.0 * slack, "{long:?}");
+    assert!(long.1 < next.0 + slack, "{long:?} {next:?}");
+    assert!(next.1 < wait.1 + slack, "{next:?} {wait:?}");
+    Ok(())
+}
+
+fn failures_are_marked(queue: &Queue) -> Result<()> {
+    let trace = Trace::of(|| {
+        let (mut x, mut y) = (queue.zeroed(1)?, queue.zeroed(1)?);
+        assert!(fail(queue, &x, &mut y, 42)?.wait().is_err());
+        mix(queue, &y, &mut x, 0)?;
+        queue.fill_async(&mut y, 0)?;
+        assert!(queue.wait().is_err());
+        assert!(queue.zeroed::<u8>(1 << 60).is_err());
+        Ok(())
+    });
+    let (slices, failed) = (trace.track("queue 1"), "mix_or_fail (failed)");
+    assert_eq!(names(&slices), [failed, failed, "fill"]);
+    for slice in &slices[..2] {
+        assert!(text(&slice["args"]["error"]).ends_with("code 42"));
+    }
+    assert!(names(&trace.track("thread")).contains(&"allocate (failed)"));
+    Ok(())
+}
+
+/// Nothing waits for the launch, and no destructor runs.
+fn finished_work_outlives_a_kill(queue: &Queue) -> Result<()> {
+    let trace = Trace::new();
+    let transcript = child::run_to_any_end(&[("UNISYCL_TRACE", &trace.0)], || {
+        let (x, mut y) = (queue.zeroed(1).unwrap(), queue.zeroed(1).unwrap());
+        let stuck = Queue::new(queue.device()).unwrap();
+        let _gate = Gate::close(&stuck).unwrap();
+        mix(queue, &x, &mut y, 0).unwrap();
+        let (path, start) = (env::var("UNISYCL_TRACE").unwrap(), Instant::now());
+        while !fs::read_to_string(&path)
+            .unwrap()
+            .contains(r#""cat":"launch""#)
+        {
+            assert!(start.elapsed() < Duration::from_secs(60));
+            thread::sleep(Duration::from_millis(1));
+        }
+        // SAFETY: it takes no pointer.
+        unsafe { libc::raise(libc::SIGKILL) };
+    });
+    assert_eq!(transcript.status.code(), None, "{}", transcript.stderr);
+    assert_eq!(names(&trace.track("queue 1")), ["mix_or_fail"]);
+    Ok(())
+}
+
+fn fill_on_host(times: usize) -> Result<()> {
+    let queue = Queue::new(&Device::named("host")?)?;
+    let mut x = queue.zeroed(1)?;
+    (0..times).try_for_each(|value| queue.fill_async(&mut x, value).map(drop))
+}
+
+#[test]
+fn processes_share_a_file() {
+    const PROCESSES: usize = 4;
+    // Every child ends in this first call, and so starts no threads.
+    let (trace, test) = (Trace::of(|| fill_on_host(500)), thread::current());
+    fs::remove_file(&trace.0).unwrap();
+    thread::scope(|scope| {
+        for _ in 0..PROCESSES {
+            // The child is found by the thread's name.
+            let named = thread::Builder::new().name(test.name().unwrap().into());
+            let add = || trace.add(|| fill_on_host(500));
+            named.spawn_scoped(scope, add).unwrap();
+        }
+    });
+    let slices = trace.track("queue 1");
+    let processes = trace.records().into_iter();
+    let counts = (processes.filter(|it| it["name"] == "process_name")).map(|process| {
+        slices
+            .iter()
+            .filter(|it| it["pid"] == process["pid"])
+            .count()
+    });
+    assert_eq!(Vec::from_iter(counts), [500; PROCESSES]);
+}
+
+#[test]
+fn a_later_run_comes_after_the_whole_records_of_an_earlier() {
+    let trace = Trace::of(|| fill_on_host(1));
+    for (runs, ending) in (2..).zip(["]\n", "", &format!(",{{\"name\":\"{}", "x".repeat(999))]) {
+        let old = fs::read_to_string(&trace.0).unwrap();
+        fs::write(&trace.0, old.strip_suffix(']').unwrap().to_owned() + ending).unwrap();
+        trace.add(|| fill_on_host(1));
+        let slices = trace.track("queue 1");
+        assert_eq!(slices.len(), runs);
+        assert!(slices.is_sorted_by(|a, b| times(a).1 < times(b).0));
+    }
+}
+
+#[test]
+fn a_file_that_cannot_take_a_trace_is_an_error_and_is_left_alone() {
+    let other = Trace::new();
+    let refusal = |path: &str| {
+        let transcript = child::try_run(&[("UNISYCL_TRACE", path)], || {
+            let error = Queue::new(&Device::named("host")?).unwrap_err();
+            assert!(matches!(error, Error::TraceFile { .. }));
+            print!("{error}");
+            Result::<()>::Ok(())
+        });
+        let start = format!("`UNISYCL_TRACE` names `{path}`, which cannot be written: ");
+        transcript.stdout.strip_prefix(&start).unwrap().to_owned()
+    };
+    assert!(refusal(&format!("{}/trace.json", other.0)).starts_with("No such file"));
+    assert_eq!(refusal("/dev/null"), "it is not a regular file");
+    fs::write(&other.0, "[{\"results\":1}\n]").unwrap();
+    assert!(refusal(&other.0).contains("something other than a trace"));
+    assert_eq!(fs::read(&other.0).unwrap(), b"[{\"results\":1}\n]");
+}
+
+#[test]
+fn a_write_that_fails_ends_the_trace_and_not_the_work() {
+    let trace = Trace::new();
+    let transcript = trace.add(|| {
+        fill_on_host(1)?;
+        fs::write(env::var("UNISYCL_TRACE").unwrap(), "notes").unwrap();
+        fill_on_host(3)
+    });
+    assert_eq!(transcript.stderr.matches("the trace ends here").count(), 1);
+    assert_eq!(fs::read(&trace.0).unwrap(), b"notes");
+}
+
+#[test]
+fn a_gpu_is_timed_on_one_clock_for_as_long_as_it_runs() {
+    let trace = Trace::of(|| {
+        load_driver();
+        let queue = Queue::new(&Device::named("cuda")?)?;
+        let mut x = queue.zeroed(1)?;
+        for _ in 0..3 {
+            queue.enqueue_callback(|_| thread::sleep(Duration::from_millis(200)))?;
+            queue.parallel_for(1, (1000, &mut x), churn)?;
+        }
+        queue.enqueue_callback(|_| {})?.wait()
+    });
+    // A launch that was placed too early would have no length left, and so would a callback after
+    // one that was placed too late.
+    let slices = trace.track("queue 1");
+    assert_eq!(slices.len(), 7);
+    for (slice, (start, end)) in slices[..6].iter().map(|it| (it, times(it))) {
+        let least = if slice["name"] == "callback" {
+            199.8
+        } else {
+            0.0
+        };
+        assert!(end - start > least, "{slice}");
+    }
+}
