@@ -34,16 +34,20 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut pixels = queue.zeroed::<[u8; 3]>(WIDTH * HEIGHT)?;
 
     let step = 3.2 / WIDTH as f32;
-    queue.parallel_for(
-        [HEIGHT, WIDTH],
-        (&mut pixels,),
-        #[sycl_kernel]
-        move |item, pixel| {
-            let [row, column] = item.id();
-            let steps = escape_time(column as f32 * step - 2.2, row as f32 * step - 1.2);
-            *pixel = steps.map_or([0; 3], colour);
-        },
-    )?;
+    support::draw_in_bands(HEIGHT, |rows| {
+        let top = rows.start;
+        queue.parallel_for(
+            [rows.len(), WIDTH],
+            (pixels.slice_mut(top * WIDTH..rows.end * WIDTH)?,),
+            #[sycl_kernel]
+            move |item, pixel| {
+                let [row, column] = item.id();
+                let steps =
+                    escape_time(column as f32 * step - 2.2, (top + row) as f32 * step - 1.2);
+                *pixel = steps.map_or([0; 3], colour);
+            },
+        )
+    })?;
 
     support::write_png(&path, WIDTH, &queue.download(&pixels)?)?;
     println!("wrote {}, computed on {}", path.display(), device.name());

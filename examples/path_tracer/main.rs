@@ -20,10 +20,17 @@ const HEIGHT: usize = 270;
 const SAMPLES: u32 = 16;
 const MAX_BOUNCES: u32 = 6;
 
+/// Draws a band of the picture, whose first row is `top`.
 #[sycl_kernel]
-fn render(item: Item<2>, spheres: &[Object<Sphere>], floor: Object<Plane>, pixel: &mut [u8; 3]) {
-    let [row, column] = item.id();
-    let mut rng = Xoshiro128Plus::seed_from_u64(item.linear_id() as u64);
+fn render(
+    item: Item<2>,
+    top: usize,
+    spheres: &[Object<Sphere>],
+    floor: Object<Plane>,
+    pixel: &mut [u8; 3],
+) {
+    let (row, column) = (top + item.id()[0], item.id()[1]);
+    let mut rng = Xoshiro128Plus::seed_from_u64((row * WIDTH + column) as u64);
     let sample = |_| {
         let x = (column as f32 + rng.random::<f32>() - WIDTH as f32 / 2.0) / HEIGHT as f32;
         let y = (HEIGHT as f32 / 2.0 - row as f32 - rng.random::<f32>()) / HEIGHT as f32;
@@ -92,11 +99,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
 
     let mut pixels = queue.zeroed(WIDTH * HEIGHT)?;
-    queue.parallel_for(
-        [HEIGHT, WIDTH],
-        (&spheres, Value(floor), &mut pixels),
-        render,
-    )?;
+    support::draw_in_bands(HEIGHT, |rows| {
+        let band = pixels.slice_mut(rows.start * WIDTH..rows.end * WIDTH)?;
+        let arguments = (rows.start, &spheres, Value(floor), band);
+        queue.parallel_for([rows.len(), WIDTH], arguments, render)
+    })?;
     support::write_png(&path, WIDTH, &queue.download(&pixels)?)?;
     println!("wrote {}, computed on {}", path.display(), device.name());
     Ok(())
