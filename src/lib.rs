@@ -45,6 +45,8 @@ mod kernel;
 mod kind;
 mod launch;
 mod local;
+#[cfg(doctest)]
+mod manual;
 pub mod math;
 mod nd_item;
 pub mod operator;
@@ -181,10 +183,6 @@ pub mod prelude {
         Reduction, Scope, Shared, Value, View, sycl_host, sycl_kernel,
     };
 }
-
-#[cfg(doctest)]
-#[doc = include_str!("../docs/kernels.md")]
-mod guide {}
 
 /// What the macros' expansions use. It is not API.
 #[doc(hidden)]

@@ -1,0 +1,13 @@
+//! Makes doctests of the programs in the manual. `tests/manual.rs` checks that no page is missing.
+
+#[doc = include_str!("../README.md")]
+mod readme {}
+
+#[doc = include_str!("../docs/attributes.md")]
+mod attributes {}
+
+#[doc = include_str!("../docs/device-code.md")]
+mod device_code {}
+
+#[doc = include_str!("../docs/kernels.md")]
+mod kernels {}
