@@ -1,13 +1,15 @@
 //! The compiled kernels of one crate, as the macros embed them in it.
 //!
-//! The encoding is private to one build: the compiler that writes an image and the runtime that
-//! reads it are the same version. Strings are stored as they are, so the PTX is plain text.
+//! The encoding is private to one version, which the image's [`Frame`] names. Strings are stored as
+//! they are, so the PTX is plain text.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::description::Description;
 use crate::descriptor::{GroupShape, KernelKey, Signature};
+use crate::frame::{Frame, Unreadable};
 use crate::launch::{MAX_GROUP_SIZE, RawBuffer, WARP_SIZE};
 use crate::native::Native;
 
@@ -28,12 +30,12 @@ pub enum Image {
 impl Image {
     /// The bytes to embed.
     pub fn encode(&self) -> Vec<u8> {
-        postcard::to_stdvec(self).expect("every type in an image can be encoded")
+        Frame::around(&postcard::to_stdvec(self).expect("every type in an image can be encoded"))
     }
 
     /// Reads what [`encode`](Self::encode) wrote.
-    pub fn decode(bytes: &[u8]) -> Result<Self, postcard::Error> {
-        postcard::from_bytes(bytes)
+    pub fn decode(bytes: &[u8]) -> Result<Self, Unreadable> {
+        Frame::split(bytes)?.0.image()
     }
 }
 
@@ -62,6 +64,8 @@ pub struct Kernel {
     pub ptx: Vec<Ptx>,
     /// The code for the `cpu` device.
     pub native: Native,
+    /// What `cargo unisycl inspect` shows. No launch reads it.
+    pub description: Description,
 }
 
 impl Kernel {

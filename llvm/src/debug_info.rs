@@ -105,9 +105,21 @@ impl<'ctx> Subprogram<'ctx> {
 
     /// The type that it returns, unless that is `()`.
     pub fn result_type(self) -> Option<DebugType<'ctx>> {
+        self.signature()?.child(0).map(DebugType)
+    }
+
+    /// The types of its parameters. One that has no bytes may have none.
+    pub fn parameter_types(self) -> Vec<Option<DebugType<'ctx>>> {
+        let types = self.signature().map(Node::operands).unwrap_or_default();
+        let parameters = types.into_iter().skip(1);
+        parameters
+            .map(|it| self.0.node(it).map(DebugType))
+            .collect()
+    }
+
+    fn signature(self) -> Option<Node<'ctx>> {
         let signature = self.0.child(operand::SUBPROGRAM_SIGNATURE)?;
-        let types = signature.child(operand::SIGNATURE_TYPES)?;
-        types.child(0).map(DebugType)
+        signature.child(operand::SIGNATURE_TYPES)
     }
 }
 
@@ -158,7 +170,12 @@ impl<'ctx> DebugType<'ctx> {
     /// Whether its values are known to have no bytes.
     pub fn is_zero_sized(self) -> bool {
         let is_declaration = ffi!(LLVMDITypeGetFlags(self.0.raw)) & LLVMDIFlagFwdDecl != 0;
-        !is_declaration && ffi!(LLVMDITypeGetSizeInBits(self.0.raw)) == 0
+        !is_declaration && self.bits() == 0
+    }
+
+    /// The size of its values.
+    pub fn bits(self) -> u64 {
+        ffi!(LLVMDITypeGetSizeInBits(self.0.raw))
     }
 
     /// The types that a struct has for its type parameters.

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use petgraph::graph::NodeIndex;
+use unisycl_abi::description::Description;
 use unisycl_abi::image::Position;
 use unisycl_llvm::{Context, Function, Global, Linkage, Module, ModuleExt, copy_into};
 
@@ -15,6 +16,8 @@ use crate::units::Units;
 pub struct Extracted {
     /// The kernel.
     pub kernel: Kernel,
+    /// What its image says of it. No later stage reads this, so it is in no key of the cache.
+    pub description: Description,
     /// See [`DeviceModule::lines`](crate::DeviceModule::lines).
     pub lines: Vec<Position>,
     /// The module, in a form that any thread can load into a context of its own.
@@ -50,7 +53,12 @@ impl<'a, 'ctx> Extractor<'a, 'ctx> {
         }
     }
 
-    pub(crate) fn extract(&self, kernel: Kernel, entry: Function<'ctx>) -> Extracted {
+    pub(crate) fn extract(
+        &self,
+        kernel: Kernel,
+        entry: Function<'ctx>,
+        description: Description,
+    ) -> Extracted {
         let module = self.context.create_module("device");
         module.set_triple(&self.units[0].get_triple());
         module.set_data_layout(&self.units[0].get_data_layout());
@@ -73,6 +81,7 @@ impl<'a, 'ctx> Extractor<'a, 'ctx> {
         Extracted {
             lines: self.lines.tag(&copies, &kernel.attributes.position),
             kernel,
+            description,
             bitcode: module.bitcode(),
         }
     }

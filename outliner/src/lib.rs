@@ -6,6 +6,7 @@
 //! it as a [`DeviceModule`].
 
 mod check;
+mod describe;
 mod diagnostic;
 mod error;
 mod extract;
@@ -58,10 +59,12 @@ pub fn outline(
         let graph = CallGraph::build(&mut units, &launches, progress)?;
         progress(None);
         let checked = check::check(&mut units, &graph, launches, progress)?;
+        let mut descriptions = describe::describe(&graph, &checked.kernels);
         let extractor = Extractor::new(units, &graph);
         let mut extract = |(kernel, entry): (Kernel, _)| {
             progress(Some(&kernel.attributes));
-            extractor.extract(kernel, entry)
+            let description = descriptions.remove(&kernel.key).unwrap_or_default();
+            extractor.extract(kernel, entry, description)
         };
         Ok(Outlined {
             kernels: checked.kernels.into_iter().map(&mut extract).collect(),

@@ -94,6 +94,11 @@ impl RustPath {
         }
     }
 
+    /// The item as [`describe`](Self::describe) gives it, but outside a sentence.
+    pub(crate) fn short_name(&self) -> String {
+        self.describe().replace('`', "")
+    }
+
     /// The item as a message mentions it: "`Vec::push`", "a closure in `main`".
     pub(crate) fn describe(&self) -> String {
         if let Some(ty) = self.dropped_type() {

@@ -23,6 +23,11 @@ pub fn devices_of(platform: &str) -> Result<Vec<Device>> {
     }
 }
 
+/// How many GPUs the driver has, usable or not.
+pub fn gpu_count() -> Result<usize> {
+    Gpu::count()
+}
+
 /// The usable devices of every platform, each once.
 pub fn all_devices() -> Vec<Device> {
     let mut all = Vec::new();

@@ -2,6 +2,7 @@
 
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::quote;
+use unisycl_abi::frame::SECTION;
 use unisycl_codegen_ptx::Architectures;
 
 use super::Payload;
@@ -23,7 +24,7 @@ pub(super) fn error(message: &str) -> TokenStream {
 fn image(bytes: &[u8], stamp: Option<&str>) -> TokenStream {
     // `include_bytes!` would list a file newer than the build among its inputs, so cargo would
     // never find the crate fresh.
-    let bytes = Literal::byte_string(bytes);
+    let (len, bytes) = (bytes.len(), Literal::byte_string(bytes));
     let stamp = stamp
         .map(|name| Ident::new(name, Span::call_site()))
         .into_iter();
@@ -34,8 +35,11 @@ fn image(bytes: &[u8], stamp: Option<&str>) -> TokenStream {
         // This has cargo build the crate again when the setting changes.
         let _ = ::core::option_env!(#setting);
 
+        #[unsafe(link_section = #SECTION)]
+        static IMAGE: [::core::primitive::u8; #len] = *#bytes;
+
         extern "C" fn register() {
-            #PRIVATE::register_image(#bytes);
+            #PRIVATE::register_image(&IMAGE);
         }
 
         #[used]

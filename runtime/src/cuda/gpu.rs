@@ -40,6 +40,10 @@ unsafe impl Send for Context {}
 unsafe impl Sync for Context {}
 
 impl Gpu {
+    pub(crate) fn count() -> Result<usize> {
+        driver::initialize()
+    }
+
     /// The first GPU that opens, or else the reason why the first does not.
     pub(crate) fn first_usable() -> Result<&'static Self> {
         let count = driver::initialize()?;

@@ -147,6 +147,7 @@ fn assemble(extracted: &Extracted, lowered: Lowered, compiled: Compiled) -> imag
         prints: lowered.prints,
         ptx,
         native,
+        description: extracted.description.clone(),
     }
 }
 

@@ -139,6 +139,7 @@ fn compile<K: TestKernel>(descriptor: &Descriptor) -> Kernel {
         prints: K::PRINTS,
         ptx: vec![module::<K>(75, &K::ptx())],
         native: Default::default(),
+        description: Default::default(),
     }
 }
 

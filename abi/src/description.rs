@@ -1,0 +1,39 @@
+//! A kernel in the terms of its source, for people to read.
+
+use serde::{Deserialize, Serialize};
+
+/// One instance of a kernel, with the names and types that compiled code has lost.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Description {
+    /// Those of the kernel and of what it is written in, as in `<f32, 16>`. It is empty if there are none.
+    pub generic_arguments: String,
+    /// The type of its first parameter.
+    pub item: String,
+    /// The others, in the order of [`Signature::arguments`](crate::descriptor::Signature::arguments).
+    pub parameters: Vec<Variable>,
+    /// What a closure captures.
+    pub captures: Vec<Variable>,
+    /// The call graph before optimisation. The first function is the kernel.
+    pub functions: Vec<Function>,
+}
+
+/// A parameter or a capture.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Variable {
+    /// It is `_` for a pattern.
+    pub name: String,
+    /// The type, without modules.
+    pub ty: String,
+}
+
+/// A function that a kernel reaches. None is unisycl's.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Function {
+    /// Its path, demangled.
+    pub name: String,
+    /// Whether its own calls are left out, as those of the standard library are. A closure that it calls
+    /// counts as called by its caller.
+    pub is_folded: bool,
+    /// Indices into [`Description::functions`].
+    pub callees: Vec<usize>,
+}

@@ -1,0 +1,96 @@
+//! Describes each kernel for `cargo unisycl inspect`, while the debug info is still there.
+
+mod calls;
+
+use std::collections::HashMap;
+
+use unisycl_abi::description::{Description, Variable};
+use unisycl_abi::descriptor::KernelKey;
+use unisycl_llvm::{DebugType, Function, Member, Shape, Subprogram};
+
+use self::calls::Calls;
+use crate::Kernel;
+use crate::graph::CallGraph;
+use crate::path::without_modules;
+
+/// Stands for a name or a type that the source or the debug info does not give.
+const UNKNOWN: &str = "_";
+
+/// `kernels` have their entries with them.
+pub(crate) fn describe<'ctx>(
+    graph: &CallGraph<'ctx>,
+    kernels: &[(Kernel, Function<'ctx>)],
+) -> HashMap<KernelKey, Description> {
+    let mut calls = Calls::new(graph);
+    let describe = |(kernel, entry): &(Kernel, Function<'ctx>)| {
+        let root = calls.kernel_of(graph.node(*entry))?;
+        let own = graph.calls[root].function.subprogram()?;
+        let [.., item, tuple] = own.parameter_types()[..] else {
+            return None;
+        };
+        let [closure, kinds, ..] = entry.subprogram()?.type_arguments()[..] else {
+            return None;
+        };
+        let description = Description {
+            generic_arguments: generic_arguments(own),
+            item: type_name(item),
+            parameters: parameters(kernel, tuple, kinds),
+            captures: members(closure).into_iter().map(capture).collect(),
+            functions: calls.functions(graph.node(*entry), root, &kernel.attributes.name),
+        };
+        Some((kernel.key, description))
+    };
+    kernels.iter().filter_map(describe).collect()
+}
+
+/// A tuple of no bytes is not in the kernel's signature. It holds only values, whose kinds name them.
+fn parameters(
+    kernel: &Kernel,
+    tuple: Option<DebugType<'_>>,
+    kinds: DebugType<'_>,
+) -> Vec<Variable> {
+    let types: Vec<_> = match tuple {
+        Some(tuple) => members(tuple).iter().map(|it| Some(it.ty)).collect(),
+        None => (members(kinds).iter().map(|it| it.ty.type_arguments().pop())).collect(),
+    };
+    let variable = |(name, ty): (&Option<String>, _)| Variable {
+        name: name.as_deref().unwrap_or(UNKNOWN).to_owned(),
+        ty: type_name(ty),
+    };
+    let names = kernel.attributes.parameters.iter();
+    names.zip(types).map(variable).collect()
+}
+
+fn capture(member: Member<'_>) -> Variable {
+    Variable {
+        // A closure that captures one field of a variable joins the names with `__`.
+        name: member.name.replace("__", "."),
+        ty: type_name(Some(member.ty)),
+    }
+}
+
+fn members(ty: DebugType<'_>) -> Vec<Member<'_>> {
+    match ty.shape() {
+        Shape::Aggregate(members) => members,
+        _ => Vec::new(),
+    }
+}
+
+fn type_name(ty: Option<DebugType<'_>>) -> String {
+    match ty.map(|ty| (ty, ty.shape())) {
+        // Debug info gives an array no name.
+        Some((array, Shape::Array(element))) => {
+            let len = array.bits().checked_div(element.bits());
+            let len = len.map_or(UNKNOWN.to_owned(), |len| len.to_string());
+            format!("[{}; {len}]", type_name(Some(element)))
+        }
+        Some((ty, _)) => without_modules(&ty.name()),
+        None => UNKNOWN.to_owned(),
+    }
+}
+
+/// They keep their modules, which may be all that tells two instances apart.
+fn generic_arguments(function: Subprogram<'_>) -> String {
+    let mut name = function.path().pop().unwrap_or_default();
+    name.split_off(name.find('<').unwrap_or(name.len()))
+}

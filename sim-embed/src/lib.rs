@@ -1,0 +1,31 @@
+//! Puts the simulator's shared library into an executable. This crate is not public API.
+//!
+//! `cargo install` installs only executables, and stable cargo cannot depend on a shared library. But it
+//! builds every type of crate that a dependency lists, in one run of rustc and in the dependant's
+//! profile. So the library lies beside the rlib of `unisycl-sim`, which rustc's command line names.
+
+use std::env;
+
+use proc_macro::{Literal, TokenStream};
+
+/// rustdoc, an editor and `cargo check` have no library. This has its type, and can never be linked.
+const ABSENT: &str = "{
+    unsafe extern \"Rust\" {
+        safe static THE_LIBRARY_OF_UNISYCL_SIM_WAS_NOT_FOUND: &'static [u8];
+    }
+    THE_LIBRARY_OF_UNISYCL_SIM_WAS_NOT_FOUND
+}";
+
+/// The library, as a `&'static [u8]`. The crate must be an executable that depends on `unisycl-sim`.
+#[proc_macro]
+pub fn library(_: TokenStream) -> TokenStream {
+    let stem = env::args_os().find_map(|argument| {
+        let path = argument.to_str()?.strip_prefix("unisycl_sim=")?;
+        path.strip_suffix(".rlib").map(str::to_owned)
+    });
+    let expression = match stem {
+        Some(stem) => format!("include_bytes!({})", Literal::string(&(stem + ".so"))),
+        None => ABSENT.to_owned(),
+    };
+    expression.parse().expect("both are expressions")
+}

@@ -1,0 +1,94 @@
+//! Gives each compiled kernel a name that no other in the binary has.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::{Context, Result};
+use unisycl_abi::image::{Kernel, Ptx};
+
+/// One instance of a kernel.
+pub(super) struct Instance {
+    pub(super) kernel: Kernel,
+    /// The kernel's name and its generic arguments.
+    instantiated: String,
+    /// The same, and then `@N` if that is not enough.
+    pub(super) label: String,
+}
+
+impl Instance {
+    /// In the order of the source.
+    pub(super) fn name_all(mut kernels: Vec<Kernel>) -> Vec<Self> {
+        // Each crate that launches an instance has a copy of it.
+        let mut seen = HashSet::new();
+        kernels.retain(|kernel| seen.insert(kernel.key));
+        // A key changes with the profile, so it only settles what nothing else does.
+        kernels.sort_by_cached_key(|it| {
+            let parameters = it.description.parameters.clone();
+            (
+                it.position.clone(),
+                instantiated_name(it),
+                parameters,
+                it.key,
+            )
+        });
+        let mut totals = HashMap::<_, usize>::new();
+        for kernel in &kernels {
+            *totals.entry(instantiated_name(kernel)).or_default() += 1;
+        }
+        let mut numbers = HashMap::<_, usize>::new();
+        let name = |kernel| {
+            let instantiated = instantiated_name(&kernel);
+            let number = numbers.entry(instantiated.clone()).or_default();
+            *number += 1;
+            let label = match totals[&instantiated] {
+                1 => instantiated.clone(),
+                _ => format!("{instantiated}@{number}"),
+            };
+            Self {
+                kernel,
+                instantiated,
+                label,
+            }
+        };
+        kernels.into_iter().map(name).collect()
+    }
+
+    /// Its label and its place.
+    pub(super) fn heading(&self) -> String {
+        let position = printable(&self.kernel.position.to_string());
+        format!("{} at {position}", self.label)
+    }
+
+    /// The module that a GPU of this architecture runs, or else the oldest.
+    pub(super) fn ptx_for(&self, sm: Option<u32>) -> Result<&Ptx> {
+        let (modules, label) = (&self.kernel.ptx, &self.label);
+        let oldest = (modules.first()).with_context(|| format!("`{label}` has no PTX"))?;
+        let sm = sm.unwrap_or(oldest.sm);
+        (modules.iter().rfind(|ptx| ptx.sm <= sm))
+            .with_context(|| format!("`{label}` needs sm_{} or later", oldest.sm))
+    }
+}
+
+/// The instance with this label, or else all whose labels only add to it. Spaces do not count.
+pub(super) fn select<'a>(all: &'a [Instance], name: &str) -> Vec<&'a Instance> {
+    let matches = |known: &str| known.replace(' ', "") == name.replace(' ', "");
+    if let Some(exact) = all.iter().find(|it| it.label == name) {
+        return vec![exact];
+    }
+    let names = |it: &&Instance| {
+        matches(&it.label) || matches(&it.instantiated) || matches(&it.kernel.name)
+    };
+    all.iter().filter(names).collect()
+}
+
+fn instantiated_name(kernel: &Kernel) -> String {
+    printable(&(kernel.name.clone() + &kernel.description.generic_arguments))
+}
+
+/// The `name` option and a file's path can hold line breaks, or commands to a terminal.
+fn printable(text: &str) -> String {
+    let show = |c: char| match c.is_control() {
+        true => c.escape_default().to_string(),
+        false => c.to_string(),
+    };
+    text.chars().map(show).collect()
+}

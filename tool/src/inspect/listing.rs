@@ -1,0 +1,75 @@
+//! The list of kernels.
+
+use std::io::Write;
+
+use anyhow::Result;
+use unisycl_abi::description::Variable;
+use unisycl_abi::descriptor::{Argument, Passing};
+use unisycl_abi::image::Kernel;
+
+use super::instance::Instance;
+use super::ptxas;
+
+/// `sm` is the architecture for which ptxas assembles them.
+pub(super) fn write(instances: &[&Instance], sm: Option<u32>, out: &mut impl Write) -> Result<()> {
+    let has_ptxas = ptxas::is_present();
+    for (index, instance) in instances.iter().enumerate() {
+        let (kernel, ptx) = (&instance.kernel, instance.ptx_for(sm)?);
+        let gap = if index == 0 { "" } else { "\n" };
+        writeln!(out, "{gap}{}", instance.heading())?;
+        writeln!(out, "  item: {}", kernel.description.item)?;
+        for (Variable { name, ty }, argument) in parameters(kernel) {
+            writeln!(out, "  argument {name}: {ty} ({})", passing(ty, argument))?;
+        }
+        for Variable { name, ty } in &kernel.description.captures {
+            writeln!(out, "  capture {name}: {ty} (by value)")?;
+        }
+        writeln!(out, "  local memory: {}", local_memory(kernel))?;
+        let targets = Vec::from_iter(kernel.ptx.iter().map(|it| format!("sm_{}", it.sm)));
+        writeln!(out, "  PTX: {} for {}", ptx.entry, targets.join(", "))?;
+        if has_ptxas {
+            let sm = sm.unwrap_or(ptx.sm);
+            match ptxas::measure(ptx, sm) {
+                Ok(usage) => writeln!(out, "  on sm_{sm}: {usage}")?,
+                Err(reason) => writeln!(out, "  on sm_{sm}: unknown, as {reason:#}")?,
+            }
+        }
+    }
+    if !has_ptxas {
+        eprintln!("note: registers and spills are not shown, as ptxas is not on the PATH");
+    }
+    Ok(())
+}
+
+/// The signature may have one more, for the partial results of reductions.
+fn parameters(kernel: &Kernel) -> impl Iterator<Item = (&Variable, &Argument)> {
+    (kernel.description.parameters.iter()).zip(&kernel.signature.arguments)
+}
+
+fn passing(ty: &str, argument: &Argument) -> &'static str {
+    match argument.passing {
+        Passing::Absent | Passing::Value => "by value",
+        Passing::Read => "buffer, read only",
+        Passing::OwnElement => "buffer, one element for each item",
+        Passing::Partitioned => "buffer, divided among the items",
+        // Of all that items share, only a reducer is mutable.
+        Passing::Shared if ty.starts_with("&mut ") => "reduction",
+        Passing::Shared => "buffer, shared by the items",
+        Passing::Local | Passing::LocalSlice => "local memory",
+    }
+}
+
+/// What a work-group takes, as the runtime counts it.
+fn local_memory(kernel: &Kernel) -> String {
+    let (mut fixed, mut variable) = (kernel.scratch_size() as usize, String::new());
+    for (Variable { name, ty }, argument) in parameters(kernel).filter(|it| it.1.passing.is_local())
+    {
+        // A large array is also passed as a slice, so it takes the type to know one.
+        if ty.starts_with("&[") {
+            variable += &format!(", and {} for each element of {name}", argument.size);
+        } else {
+            fixed = argument.place_after(fixed, 1).end;
+        }
+    }
+    format!("{fixed} bytes{variable}")
+}

@@ -1,0 +1,109 @@
+//! `inspect`: shows the kernels that a binary holds.
+
+mod binary;
+mod dot;
+mod instance;
+mod listing;
+mod ptxas;
+
+use std::collections::HashMap;
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::Args;
+
+use self::instance::Instance;
+
+#[derive(Args)]
+pub(crate) struct Options {
+    /// An executable, a test binary or a shared library
+    binary: PathBuf,
+
+    /// Take only this kernel, as the list names it; a bare name takes all the instances
+    #[arg(long, value_name = "NAME")]
+    kernel: Option<String>,
+
+    /// Take the PTX that a GPU of this architecture runs, such as sm_90 [default: the oldest]
+    #[arg(long, value_name = "ARCH", value_parser = parse_architecture)]
+    arch: Option<u32>,
+
+    /// Print one kernel's PTX
+    #[arg(long, group = "output")]
+    ptx: bool,
+
+    /// Write the kernels' PTX to files in this folder; without --arch, for every architecture
+    #[arg(long, group = "output", value_name = "FOLDER")]
+    ptx_dir: Option<PathBuf>,
+
+    /// Print one kernel's call graph, in Graphviz's DOT language
+    #[arg(long, group = "output", conflicts_with = "arch")]
+    call_graph: bool,
+}
+
+pub(crate) fn run(options: &Options, out: &mut impl Write) -> Result<()> {
+    let all = Instance::name_all(binary::read_kernels(&options.binary)?);
+    let chosen = match &options.kernel {
+        Some(name) => instance::select(&all, name),
+        None => all.iter().collect(),
+    };
+    if let (Some(name), []) = (&options.kernel, &chosen[..]) {
+        bail!(
+            "there is no kernel `{name}`; these are in the binary:{}",
+            bullets(&all)
+        );
+    }
+    if options.ptx {
+        out.write_all(only(&chosen)?.ptx_for(options.arch)?.text.as_bytes())?;
+    } else if options.call_graph {
+        dot::write(only(&chosen)?, out)?;
+    } else if let Some(folder) = &options.ptx_dir {
+        write_ptx_files(&chosen, options.arch, folder)?;
+    } else {
+        listing::write(&chosen, options.arch, out)?;
+    }
+    Ok(())
+}
+
+fn parse_architecture(name: &str) -> Result<u32, &'static str> {
+    let number = name.strip_prefix("sm_").and_then(|it| it.parse().ok());
+    number.ok_or("write it as in `sm_90`")
+}
+
+fn only<'a>(chosen: &[&'a Instance]) -> Result<&'a Instance> {
+    match chosen {
+        [one] => Ok(one),
+        _ => bail!(
+            "choose one of these with `--kernel`:{}",
+            bullets(chosen.iter().copied())
+        ),
+    }
+}
+
+fn bullets<'a>(instances: impl IntoIterator<Item = &'a Instance>) -> String {
+    let line = |it: &Instance| format!("\n  {}", it.heading());
+    instances.into_iter().map(line).collect()
+}
+
+/// A file is `ENTRY-N-ARCH.ptx`, where `N` counts the kernels whose entries share a name.
+fn write_ptx_files(chosen: &[&Instance], sm: Option<u32>, folder: &Path) -> Result<()> {
+    let cannot_write = |path: &Path| format!("cannot write {}", path.display());
+    fs::create_dir_all(folder).with_context(|| cannot_write(folder))?;
+    let mut counts = HashMap::<_, usize>::new();
+    for instance in chosen {
+        let first = instance.ptx_for(sm)?;
+        let entry = &first.entry;
+        ensure!(
+            !entry.contains('/'),
+            "{entry:?} is not the name of a PTX entry"
+        );
+        let count = counts.entry(entry).or_default();
+        *count += 1;
+        for ptx in (instance.kernel.ptx.iter()).filter(|it| sm.is_none() || it.sm == first.sm) {
+            let file = folder.join(format!("{entry}-{count}-sm_{}.ptx", ptx.sm));
+            fs::write(&file, &ptx.text).with_context(|| cannot_write(&file))?;
+        }
+    }
+    Ok(())
+}

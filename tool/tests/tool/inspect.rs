@@ -1,0 +1,108 @@
+//! `inspect`, on binaries that have kernels.
+
+use std::os::unix::fs::symlink;
+use std::{env, fs};
+
+use crate::support::{Run, assert_has, built, cargo, command, inspect, program};
+
+const LIST: &str = include_str!("../user/list.txt");
+
+#[test]
+fn the_kernels_are_listed() {
+    let ran = inspect(&program(), &[]).run();
+    assert_eq!((ran.code, &*ran.stdout), (Some(0), LIST));
+    assert_has(&ran.stderr, "ptxas is not on the PATH");
+}
+
+#[test]
+fn stripping_and_lto_change_nothing() {
+    cargo("small", &["build", "--config=profile.dev.lto=true"]);
+    let folder = tempfile::tempdir().unwrap();
+    let stripped = folder.path().join("stripped");
+    command("strip")
+        .arg(built("small"))
+        .arg("-o")
+        .arg(&stripped)
+        .succeeds();
+    assert_eq!(inspect(&stripped, &[]).succeeds(), LIST);
+}
+
+#[test]
+fn a_shared_library_has_the_kernels_that_it_launches() {
+    program();
+    let list = inspect(&built("libuser_kernels.so"), &[]).succeeds();
+    assert!(
+        list.starts_with("scale<f32> at src/lib.rs:4:8\n") && !list.contains("\n\n"),
+        "{list}"
+    );
+}
+
+#[test]
+fn instances_can_be_chosen() {
+    let program = program();
+    let ptx = |name| inspect(&program, &["--ptx", "--kernel", name]);
+    assert_has(&ptx("scale<f32>").succeeds(), "mul.rn.f32");
+    assert!(!ptx("scale< u32 >").succeeds().contains("f32"));
+    assert_ne!(ptx("twin@1").succeeds(), ptx("twin@2").succeeds());
+    let choice =
+        "choose one of these with `--kernel`:\n  fill<7> at src/main.rs:34:4\n  fill<8> at";
+    ptx("fill").fails_with(1, choice);
+    ptx("fil").fails_with(
+        1,
+        "there is no kernel `fil`; these are in the binary:\n  scale<f32> at",
+    );
+    (ptx("tiles").args(["--arch", "sm_61"])).fails_with(1, "`tiles` needs sm_75 or later");
+}
+
+#[test]
+fn the_files_hold_the_same_ptx() {
+    let (program, folder) = (program(), tempfile::tempdir().unwrap());
+    inspect(&program, &["--ptx-dir"])
+        .arg(folder.path())
+        .succeeds();
+    assert_eq!(
+        fs::read_dir(&folder).unwrap().count(),
+        LIST.matches(" sm_").count()
+    );
+    let file = fs::read_to_string(folder.path().join("fill_kernel-2-sm_75.ptx")).unwrap();
+    assert_has(&file, ".entry fill_kernel(");
+    assert_eq!(
+        file,
+        inspect(&program, &["--kernel=fill<8>", "--ptx"]).succeeds()
+    );
+}
+
+#[test]
+fn the_call_graph_has_none_of_our_frames() {
+    let graph = inspect(&program(), &["--kernel=areas", "--call-graph"]).succeeds();
+    assert_eq!(graph, include_str!("../user/areas.dot"));
+}
+
+#[test]
+fn a_name_stays_text_in_the_call_graph() {
+    let graph = inspect(&program(), &["--call-graph", r#"--kernel=a "b" \N &lt;\n"#]).succeeds();
+    assert_has(
+        &graph,
+        r#"  0 [label="a \"b\" \\N &amp;lt;\\n", style=bold]"#,
+    );
+}
+
+/// Not every machine has ptxas, so this one repeats what version 13.0 has said. CI has the real one.
+#[test]
+fn the_report_of_ptxas_is_shown() {
+    let folder = tempfile::tempdir().unwrap();
+    let ptxas = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/user/ptxas");
+    symlink(ptxas, folder.path().join("ptxas")).unwrap();
+    let list = |arch| {
+        inspect(&program(), &["--kernel=tiles", arch])
+            .env("PATH", folder.path())
+            .succeeds()
+    };
+    let usage =
+        "  on sm_90: 24 registers, 72 bytes of stack, 132 of spill stores, 140 of spill loads\n";
+    assert_has(&list("--arch=sm_90"), usage);
+    assert_has(
+        &list("--arch=sm_99"),
+        "  on sm_99: unknown, as ptxas failed: ptxas fatal",
+    );
+}
