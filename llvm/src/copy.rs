@@ -103,9 +103,8 @@ impl<'ctx> Copier<'_, 'ctx> {
         for index in 0..ffi!(LLVMGetNumOperands(old)) as u32 {
             let operand = ffi!(LLVMGetOperand(old, index));
             let mut operand = match ffi!(LLVMGetValueKind(operand)) {
-                LLVMArgumentValueKind | LLVMBasicBlockValueKind | LLVMInstructionValueKind => {
-                    locals[&operand]
-                }
+                LLVMArgumentValueKind | LLVMBasicBlockValueKind => locals[&operand],
+                _ if Value::new(operand).is(LLVMIsAInstruction) => locals[&operand],
                 _ => self.constant(Value::new(operand)).raw(),
             };
             if is_phi {

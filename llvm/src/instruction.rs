@@ -6,7 +6,7 @@ use inkwell::llvm_sys as sys;
 use inkwell::llvm_sys::core::*;
 
 use crate::value::subclass;
-use crate::{Attributes, Builder, Function, Opcode, Ordering, Type, Value, constant};
+use crate::{Attributes, Builder, Function, Opcode, Ordering, Type, Value, constant, version};
 
 subclass! {
     /// An instruction.
@@ -33,7 +33,7 @@ impl FastMath {
 impl<'ctx> Instruction<'ctx> {
     /// What it does.
     pub fn opcode(self) -> Opcode {
-        ffi!(LLVMGetInstructionOpcode(self.raw()))
+        version::opcode(self.raw())
     }
 
     /// The function that holds it.

@@ -1,4 +1,13 @@
-//! What depends on the LLVM version, beyond the C API. These hold for LLVM 22.
+//! What depends on the LLVM version, beyond the C API. It all holds for LLVM 22 and 23.
+//!
+//! Cargo cannot choose inkwell's features by rustc's version, so the bindings are always those of the newer.
+//! Nothing calls a function that the older lacks. Two enums differ: see [`opcode`], and never match on an
+//! `LLVMValueKind` after `LLVMConstantIntValueKind`, where the numbers moved.
+
+use inkwell::llvm_sys::core::LLVMGetNumSuccessors;
+use inkwell::llvm_sys::prelude::LLVMValueRef;
+
+use crate::Opcode;
 
 /// Where debug-info nodes keep the operands that the C API has no getter for.
 pub(crate) mod operand {
@@ -23,6 +32,20 @@ pub(crate) mod symtab {
     pub(crate) const SYMBOL_FLAGS: usize = 5;
     pub(crate) const FLAG_UNDEFINED: u32 = 1 << 3;
     pub(crate) const FLAG_GLOBAL: u32 = 1 << 10;
+}
+
+/// An instruction's opcode, as LLVM 23 gives it. LLVM 22 has one for both kinds of `br`.
+pub(crate) fn opcode(instruction: LLVMValueRef) -> Opcode {
+    const BRANCH: u32 = 2;
+    unsafe extern "C" {
+        fn LLVMGetInstructionOpcode(instruction: LLVMValueRef) -> u32;
+    }
+    match ffi!(LLVMGetInstructionOpcode(instruction)) {
+        BRANCH if ffi!(LLVMGetNumSuccessors(instruction)) == 1 => Opcode::LLVMUncondBr,
+        BRANCH => Opcode::LLVMCondBr,
+        // SAFETY: `Opcode` is the C enum, and has each of its other values.
+        other => unsafe { std::mem::transmute::<u32, Opcode>(other) },
+    }
 }
 
 /// Makes the NVPTX target machines that are created from now on give 32 bits to an address in shared or

@@ -135,7 +135,7 @@ impl<'ctx> Vectorizer<'_, 'ctx> {
             .users()
             .into_iter()
             .filter_map(Value::as_instruction))
-        .filter(|it| it.opcode() == Opcode::LLVMBr);
+        .filter(|it| it.opcode() == Opcode::LLVMCondBr);
         let leads_nowhere =
             |it: Instruction<'ctx>| self.uniformity.order().position(it.block()).is_none();
         compare.predicate() == LLVMIntEQ

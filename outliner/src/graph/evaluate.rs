@@ -61,7 +61,7 @@ impl<'ctx> Machine<'_, 'ctx> {
                     let result = at.operands().next();
                     return Some(result.map_or(Datum::Unknown, |it| self.datum(&frame, it)));
                 }
-                Opcode::LLVMBr => self.branch(&mut frame, at)?,
+                Opcode::LLVMCondBr | Opcode::LLVMUncondBr => self.branch(&mut frame, at)?,
                 _ => {
                     let result = self.execute(&frame, at)?;
                     frame.values.insert(at.value(), result);
