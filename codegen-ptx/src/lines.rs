@@ -14,7 +14,15 @@ pub(crate) fn keep_only_tags(ptx: &str) -> String {
     let end =
         ["\n\t.file\t", "\n\t.section\t.debug"].map(|it| ptx.find(it).unwrap_or(ptx.len() - 1));
     let (mut text, mut last_tag) = (String::new(), "");
+    let mut is_in_assembly = false;
     for line in ptx[..=end[0].min(end[1])].lines() {
+        match line {
+            "\t// begin inline asm" => is_in_assembly = true,
+            "\t// end inline asm" => is_in_assembly = false,
+            // LLVM 23 counts on from the tag for each line of assembly, and those numbers are no tags.
+            _ if is_in_assembly && line.starts_with(LOCATION) => continue,
+            _ => {}
+        }
         if let Some(rest) = line.strip_prefix(LOCATION) {
             let tag = rest.split(' ').next().unwrap_or_default();
             if tag != "0" && std::mem::replace(&mut last_tag, tag) != tag {
@@ -58,6 +66,14 @@ fn escape(path: &str) -> String {
         _ => char::from(byte).into(),
     };
     path.bytes().map(escape).collect()
+}
+
+#[test]
+fn assembly_keeps_the_tag_before_it() {
+    let ptx = |tag, inside| {
+        format!("{LOCATION}{tag}\n\t// begin inline asm\n{inside}\texit;\n\t// end inline asm\n")
+    };
+    assert_eq!(keep_only_tags(&ptx("4 0", "\t.loc\t1 5 0\n")), ptx("4", ""));
 }
 
 #[test]
