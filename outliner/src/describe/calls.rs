@@ -46,9 +46,10 @@ impl<'a, 'ctx> Calls<'a, 'ctx> {
         }
     }
 
-    pub(super) fn kernel_of(&mut self, entry: NodeIndex) -> Option<NodeIndex> {
-        let reached = self.next_visible(entry);
-        (reached.into_iter()).find(|&node| self.graph.calls[node].kernel.is_some())
+    pub(super) fn kernel_of(&mut self, entry: NodeIndex) -> NodeIndex {
+        let mut reached = self.next_visible(entry).into_iter();
+        let kernel = reached.find(|&node| self.graph.calls[node].kernel.is_some());
+        kernel.expect("the checks have found the kernel")
     }
 
     /// The kernel stands for three things: its function, the closure in which the macro wraps its block,
@@ -130,6 +131,7 @@ impl<'a, 'ctx> Calls<'a, 'ctx> {
                 .subprogram()
                 .and_then(|it| it.crate_name());
             match owner.as_deref() {
+                _ if function.kernel.is_some() => Role::Visible,
                 Some(owner) if FOLDED_CRATES.contains(&owner) => Role::Folded,
                 _ if function.is_visible() => Role::Visible,
                 _ => Role::Omitted,

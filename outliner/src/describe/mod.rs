@@ -23,42 +23,44 @@ pub(crate) fn describe<'ctx>(
 ) -> HashMap<KernelKey, Description> {
     let mut calls = Calls::new(graph);
     let describe = |(kernel, entry): &(Kernel, Function<'ctx>)| {
-        let root = calls.kernel_of(graph.node(*entry))?;
-        let own = graph.calls[root].function.subprogram()?;
-        let [.., item, tuple] = own.parameter_types()[..] else {
-            return None;
-        };
-        let [closure, kinds, ..] = entry.subprogram()?.type_arguments()[..] else {
-            return None;
-        };
+        let root = calls.kernel_of(graph.node(*entry));
+        let own = graph.calls[root].function.subprogram();
+        let mut types = own.map(Subprogram::parameter_types).unwrap_or_default();
+        let (tuple, item) = (types.pop().flatten(), types.pop().flatten());
+        let mut of_entry = (entry.subprogram().into_iter()).flat_map(Subprogram::type_arguments);
+        let (closure, kinds) = (of_entry.next(), of_entry.next());
         let description = Description {
-            generic_arguments: generic_arguments(own),
+            generic_arguments: own.map(generic_arguments).unwrap_or_default(),
             item: type_name(item),
             parameters: parameters(kernel, tuple, kinds),
             captures: members(closure).into_iter().map(capture).collect(),
             functions: calls.functions(graph.node(*entry), root, &kernel.attributes.name),
         };
-        Some((kernel.key, description))
+        (kernel.key, description)
     };
-    kernels.iter().filter_map(describe).collect()
+    kernels.iter().map(describe).collect()
 }
 
 /// A tuple of no bytes is not in the kernel's signature. It holds only values, whose kinds name them.
 fn parameters(
     kernel: &Kernel,
     tuple: Option<DebugType<'_>>,
-    kinds: DebugType<'_>,
+    kinds: Option<DebugType<'_>>,
 ) -> Vec<Variable> {
-    let types: Vec<_> = match tuple {
-        Some(tuple) => members(tuple).iter().map(|it| Some(it.ty)).collect(),
-        None => (members(kinds).iter().map(|it| it.ty.type_arguments().pop())).collect(),
+    let fields = members(tuple);
+    let variable = |(index, kind): (usize, Member<'_>)| {
+        let name = kernel.attributes.parameters.get(index).cloned().flatten();
+        let field = fields.get(index).map(|field| field.ty);
+        Variable {
+            name: name.unwrap_or_else(|| UNKNOWN.to_owned()),
+            ty: type_name(field.or_else(|| kind.ty.type_arguments().pop())),
+        }
     };
-    let variable = |(name, ty): (&Option<String>, _)| Variable {
-        name: name.as_deref().unwrap_or(UNKNOWN).to_owned(),
-        ty: type_name(ty),
-    };
-    let names = kernel.attributes.parameters.iter();
-    names.zip(types).map(variable).collect()
+    members(kinds)
+        .into_iter()
+        .enumerate()
+        .map(variable)
+        .collect()
 }
 
 fn capture(member: Member<'_>) -> Variable {
@@ -69,9 +71,9 @@ fn capture(member: Member<'_>) -> Variable {
     }
 }
 
-fn members(ty: DebugType<'_>) -> Vec<Member<'_>> {
-    match ty.shape() {
-        Shape::Aggregate(members) => members,
+fn members(ty: Option<DebugType<'_>>) -> Vec<Member<'_>> {
+    match ty.map(DebugType::shape) {
+        Some(Shape::Aggregate(members)) => members,
         _ => Vec::new(),
     }
 }
