@@ -3,11 +3,12 @@
 //! The runtime catches the panics of all the foreign code that it runs under a lock. Destructors
 //! take these locks too, and must not panic in turn.
 
+use std::hint;
+use std::sync::atomic::{AtomicI32, Ordering};
 use std::sync::{
-    Condvar, LazyLock, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard,
+    Condvar, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard,
 };
 use std::time::{Duration, Instant};
-use std::{hint, thread};
 
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -21,23 +22,48 @@ pub(crate) fn write<T>(lock: &RwLock<T>) -> RwLockWriteGuard<'_, T> {
     lock.write().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Polls for about as long as it takes to sleep and be woken, and returns whether `is_ready` held.
-///
-/// It does not yield: on a busy machine that gives away a whole time slice, where a sleeper would be
-/// woken at once.
-pub(crate) fn spin_until(is_ready: impl Fn() -> bool) -> bool {
-    const PATIENCE: Duration = Duration::from_micros(30);
-    static HAS_OTHER_CORES: LazyLock<bool> =
-        LazyLock::new(|| thread::available_parallelism().is_ok_and(|cores| cores.get() > 1));
+/// The core on which a thread was last seen. It is only a hint.
+pub(crate) struct Whereabouts(AtomicI32);
 
-    let mut start = None;
-    while !is_ready() {
-        if !*HAS_OTHER_CORES || start.get_or_insert_with(Instant::now).elapsed() > PATIENCE {
-            return false;
-        }
-        hint::spin_loop();
+impl Whereabouts {
+    pub(crate) fn unknown() -> Self {
+        Self(AtomicI32::new(i32::MIN))
     }
-    true
+
+    /// Records the calling thread's core.
+    pub(crate) fn note(&self) {
+        // A store would take the line from the core that reads it.
+        if !self.is_here() {
+            self.0.store(current_core(), Ordering::Relaxed);
+        }
+    }
+
+    /// Polls for about as long as it takes to sleep and be woken, and returns whether `is_ready` held.
+    /// It gives up at once if the thread that it waits for needs this very core.
+    ///
+    /// It does not yield: on a busy machine that gives away a whole time slice, where a sleeper would be
+    /// woken at once.
+    pub(crate) fn spin_until(&self, is_ready: impl Fn() -> bool) -> bool {
+        const PATIENCE: Duration = Duration::from_micros(30);
+
+        let mut start = None;
+        while !is_ready() {
+            if self.is_here() || start.get_or_insert_with(Instant::now).elapsed() > PATIENCE {
+                return false;
+            }
+            hint::spin_loop();
+        }
+        true
+    }
+
+    fn is_here(&self) -> bool {
+        self.0.load(Ordering::Relaxed) == current_core()
+    }
+}
+
+fn current_core() -> i32 {
+    // SAFETY: it has no requirements. If it fails, it gives every thread -1, and none spins.
+    unsafe { libc::sched_getcpu() }
 }
 
 /// Sleeps until `condition` is notified, or `timeout` has passed.

@@ -12,7 +12,7 @@ use std::time::Duration;
 use super::Timeline;
 use crate::error::{Error, Result};
 use crate::stream::Ticket;
-use crate::sync::{lock, sleep, spin_until};
+use crate::sync::{lock, sleep};
 
 /// How often a blocked callback looks for a cycle that another thread has closed.
 const CHECK_INTERVAL: Duration = Duration::from_millis(5);
@@ -85,7 +85,7 @@ impl Timeline {
     /// Returns whether `ticket` was issued before the `timeout`.
     fn block_until_issued(&self, ticket: Ticket, timeout: Option<Duration>) -> bool {
         let is_issued = || self.issued() >= ticket;
-        if spin_until(is_issued) {
+        if self.worker_core.spin_until(is_issued) {
             return true;
         }
         let mut state = lock(&self.state);

@@ -33,6 +33,7 @@ use crate::device::Device;
 use crate::error::Result;
 use crate::event::Event;
 use crate::stream::{Report, Stream, Ticket, Witness};
+use crate::sync::Whereabouts;
 use crate::trace::{QueueLabel, Track};
 use crate::work::SavedWork;
 
@@ -51,6 +52,9 @@ pub(crate) struct Timeline {
     alarm: Condvar,
     /// The operation whose issue the worker is waiting for.
     awaited: Mutex<Option<(Arc<Timeline>, Ticket)>>,
+    /// Where the worker runs, and where the thread does that last gave it work.
+    worker_core: Whereabouts,
+    submitter_core: Whereabouts,
 }
 
 #[derive(Default)]
@@ -115,6 +119,8 @@ impl Timeline {
             progress: Condvar::new(),
             alarm: Condvar::new(),
             awaited: Mutex::new(None),
+            worker_core: Whereabouts::unknown(),
+            submitter_core: Whereabouts::unknown(),
         }))
     }
 

@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::event::Event;
 use crate::host::{STACK_SIZE, panic_message};
 use crate::stream::{Failure, Stamp, Ticket, Witness};
-use crate::sync::{lock, sleep, spin_until};
+use crate::sync::{lock, sleep};
 use crate::work::Work;
 
 /// The bounds on the pause between two looks at a watched operation. Between them it is an eighth of
@@ -24,6 +24,7 @@ const PAUSES: (Duration, Duration) = (Duration::from_micros(10), Duration::from_
 impl Timeline {
     /// Makes the worker look at `state` once that is unlocked.
     pub(super) fn rouse_worker(self: &Arc<Self>, state: &mut State) -> Result<()> {
+        self.submitter_core.note();
         if state.worker.is_none() && !state.closed {
             let timeline = Arc::clone(self);
             let worker = thread::Builder::new()
@@ -61,6 +62,7 @@ impl Timeline {
         let mut upstream = Vec::new();
         let mut idle_since = None;
         loop {
+            self.worker_core.note();
             let mut state = lock(&self.state);
             if self.issued() < self.submitted() {
                 drop(state);
@@ -89,7 +91,8 @@ impl Timeline {
                 continue;
             }
             // A program that has just launched is likely to launch again.
-            if idle_since.is_none() && spin_until(|| self.issued() < self.submitted()) {
+            let has_work = || self.issued() < self.submitted();
+            if idle_since.is_none() && self.submitter_core.spin_until(has_work) {
                 continue;
             }
 
