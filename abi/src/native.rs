@@ -69,14 +69,21 @@ macro_rules! with_imports {
     };
 }
 
+/// `void (ptr task, i32 site, 3 x i64 id, 4 x i64 values)`: the runtime's function that fills
+/// [`Task::fault`], unless an earlier item has.
+pub const RECORD: &str = "unisycl.cpu.record";
+
+/// The same, but it then leaves the task, and does not return.
+pub const ABANDON: &str = "unisycl.cpu.abandon";
+
 macro_rules! names {
-    ($($name:ident)*) => { &[$(stringify!($name)),*] };
+    ($($name:ident)*) => { &[RECORD, ABANDON, $(stringify!($name)),*] };
 }
 
-/// The names of those functions.
+/// All the functions that the code may call.
 pub const IMPORTS: &[&str] = with_imports!(names);
 
-/// Runs a task, until its end or until an item panics.
+/// Runs a task, until its end or until it calls [`ABANDON`]. Its stores need a fence afterwards.
 pub type Run = unsafe extern "C" fn(task: *mut Task);
 
 /// Part of one row of a launch: of its items, or of its groups if it has them.
@@ -99,7 +106,7 @@ pub struct Task {
     pub frame: *mut u8,
     /// The launch's print buffer, if the kernel prints.
     pub print_buffer: *mut PrintBuffer,
-    /// Where the code keeps its stack pointer, to return from any depth after a panic.
+    /// Where the runtime keeps its stack pointer, to return from any depth after a panic.
     pub stack: usize,
     /// It starts zeroed.
     pub fault: FaultRecord,

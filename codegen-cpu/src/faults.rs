@@ -7,27 +7,12 @@
 //! element, it could leave half of an enum for a later kernel to read. In such a kernel an item only
 //! *records* its panic and returns, and the others run on.
 
-use std::mem::offset_of;
-
 use unisycl_abi::descriptor::{Passing, Signature};
-use unisycl_abi::launch::FaultRecord;
-use unisycl_abi::native::Task;
+use unisycl_abi::native::{ABANDON, RECORD};
 use unisycl_llvm::flow::Order;
-use unisycl_llvm::{Attributes, Builder, Context, Function, Instruction, Module, Opcode, Value};
+use unisycl_llvm::{Attributes, Builder, Function, Instruction, Opcode, Value};
 
-use crate::loops::RUN;
 use crate::origin::Origin;
-use crate::{Error, link_ir};
-
-/// `void (ptr task, i32 site, 3 x i64 id, 4 x i64 values)`, and it does not return.
-pub(crate) const ABANDON: &str = "unisycl.cpu.abandon";
-/// The same, but it returns.
-const RECORD: &str = "unisycl.cpu.record";
-/// The function that the runtime calls.
-pub(crate) const ENTER: &str = "unisycl.cpu.enter";
-
-// The layout that the IR below spells out.
-const _: () = assert!(offset_of!(FaultRecord, id) == 8 && offset_of!(FaultRecord, values) == 32);
 
 /// Whether one lane can panic after another has written part of an element. That depends on the order of
 /// the region's blocks, so its control flow must be final.
@@ -70,71 +55,4 @@ pub(crate) fn return_from_panics(region: Function<'_>) {
         block.terminator().erase();
         Builder::at_end(block).finish();
     }
-}
-
-/// Defines the two, and the way in that abandoning returns through.
-pub(crate) fn define_faults<'ctx>(
-    context: &'ctx Context,
-    module: &Module<'ctx>,
-) -> Result<(), Error> {
-    let (fault, stack) = (offset_of!(Task, fault), offset_of!(Task, stack));
-    let fields = "i32 %site, i64 %x, i64 %y, i64 %z, i64 %a, i64 %b, i64 %c, i64 %d";
-    let mut stores = String::new();
-    for (index, name) in (1..).zip(["x", "y", "z", "a", "b", "c", "d"]) {
-        crate::emit!(
-            stores,
-            "%{name}.at = getelementptr i64, ptr %record, i64 {index}
-             %{name}.frozen = freeze i64 %{name}
-             store i64 %{name}.frozen, ptr %{name}.at"
-        );
-    }
-    let ir = format!(
-        r#"
-declare void @unisycl.cpu.leave(ptr) noreturn
-
-define linkonce_odr void @{RECORD}(ptr %task, {fields}) cold noinline {{
-  %record = getelementptr i8, ptr %task, i64 {fault}
-  %earlier = load i32, ptr %record
-  %is_first = icmp eq i32 %earlier, 0
-  br i1 %is_first, label %write, label %done
-write:
-  store i32 %site, ptr %record
-  {stores}
-  br label %done
-done:
-  ret void
-}}
-
-define linkonce_odr void @{ABANDON}(ptr %task, {fields}) cold noinline noreturn {{
-  call void @{RECORD}(ptr %task, {fields})
-  call void @unisycl.cpu.leave(ptr %task)
-  unreachable
-}}"#
-    );
-    link_ir(context, module, &ir)?;
-
-    // The fence is for the stores that went past the cache.
-    let saved = ["rbp", "rbx", "r12", "r13", "r14", "r15"];
-    let pushes: String = saved.iter().map(|it| format!("push %{it}\n")).collect();
-    let pops: String = saved
-        .iter()
-        .rev()
-        .map(|it| format!("pop %{it}\n"))
-        .collect();
-    module.set_inline_assembly(&format!(
-        ".text
-         {ENTER}:
-         {pushes}
-         push %rdi
-         mov %rsp, {stack}(%rdi)
-         call {RUN}
-         mov (%rsp), %rdi
-         unisycl.cpu.leave:
-         mov {stack}(%rdi), %rsp
-         pop %rdi
-         {pops}
-         sfence
-         ret"
-    ));
-    Ok(())
 }

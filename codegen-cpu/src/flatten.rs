@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::ffi::CStr;
 
+use unisycl_abi::native::ABANDON;
 use unisycl_llvm::{Attributes, Function, Linkage, Module, ModuleExt};
 use unisycl_outliner::device_intrinsic::BARRIER;
 
-use crate::faults::ABANDON;
 use crate::item::{Item, SCRATCH};
 use crate::vectorize::{MAX_INSTRUCTIONS, Obstacle};
 

@@ -88,6 +88,11 @@ impl<'ctx> Item<'ctx> {
         self.signature.schedule == Schedule::Groups
     }
 
+    /// Whether every row of every group is whole vectors.
+    pub(crate) fn fills(&self, lanes: u32) -> bool {
+        self.has_groups() && self.shape[0].is_some_and(|len| len.is_multiple_of(lanes.into()))
+    }
+
     /// The most items that a group can have.
     pub(crate) fn most_items(&self) -> u64 {
         let size: Option<u64> = self.shape.into_iter().product();

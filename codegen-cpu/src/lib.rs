@@ -22,7 +22,7 @@ use unisycl_llvm::{Context, Module, ModuleExt, parse_ir};
 use unisycl_outliner::DeviceModule;
 
 use self::item::Item;
-use self::vectorize::Obstacle;
+use self::vectorize::{Form, Obstacle};
 
 const CACHE_LINE: u64 = 64;
 
@@ -42,8 +42,7 @@ impl Error {
 }
 
 /// Compiles a kernel for each instruction set that it can gain from.
-pub fn compile(device: &DeviceModule<'_>) -> Result<Native, Error> {
-    let device = device.duplicate();
+pub fn compile(device: DeviceModule<'_>) -> Result<Native, Error> {
     let (context, module) = (device.context, &device.module);
     let scratch_element_size = device.scratch_element_size();
     module.strip_debug_info();
@@ -57,21 +56,21 @@ pub fn compile(device: &DeviceModule<'_>) -> Result<Native, Error> {
     // SSE2 has no masked accesses, and no fused multiply-add for the mathematics.
     let scalar = module.duplicate();
     let vectorized = vectorize::vectorize_regions(&item, &regions, flattened, &buffers);
-    for (module, lanes) in [
-        (&scalar, &vec![1; regions.len()]),
-        (module, &vectorized.lanes),
-    ] {
-        loops::define_loops(context, module, &item, &regions, lanes)?;
-        faults::define_faults(context, module)?;
+    let finish = |module, forms: &[Form]| {
+        loops::define_loops(context, module, &item, &regions, forms)?;
         atomics::remove_locks(module);
-        target::tidy(module)?;
-    }
+        target::tidy(module)
+    };
+    finish(&scalar, &vec![Form::SCALAR; regions.len()])?;
 
-    let lanes = vectorized.lanes.into_iter().max().unwrap_or(1);
-    let mut variants = vec![target::emit(&scalar, InstructionSet::Baseline)?];
-    variants.push(target::emit(&module.duplicate(), InstructionSet::Avx2)?);
+    let lanes = (vectorized.forms.iter()).fold(1, |most, it| it.lanes.max(most));
+    let mut variants = vec![target::emit(&scalar.duplicate(), InstructionSet::Baseline)?];
     if lanes > 1 {
+        finish(module, &vectorized.forms)?;
+        variants.push(target::emit(&module.duplicate(), InstructionSet::Avx2)?);
         variants.push(target::emit(module, InstructionSet::Avx512)?);
+    } else {
+        variants.push(target::emit(&scalar, InstructionSet::Avx2)?);
     }
     Ok(Native {
         variants,

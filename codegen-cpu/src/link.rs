@@ -17,7 +17,7 @@ use object::{
 use unisycl_abi::native::{Code, Fixup, IMPORTS, InstructionSet};
 
 use crate::Error;
-use crate::faults::ENTER;
+use crate::loops::RUN;
 
 /// `jmp *0(%rip)`, which goes to the address that follows it.
 const JUMP: [u8; 6] = [0xff, 0x25, 0, 0, 0, 0];
@@ -56,9 +56,7 @@ pub(crate) fn link(object: &[u8], instruction_set: InstructionSet) -> Result<Cod
             }
         }
     }
-    let entry = file
-        .symbol_by_name(ENTER)
-        .and_then(|it| linker.place_of(&it));
+    let entry = file.symbol_by_name(RUN).and_then(|it| linker.place_of(&it));
     linker.code.entry = entry.ok_or_else(|| Error::new("the code has no entry"))?;
     Ok(linker.code)
 }

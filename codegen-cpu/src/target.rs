@@ -1,5 +1,8 @@
 //! LLVM's x86 target: the last optimisations, and the emitter.
 
+use std::cell::RefCell;
+use std::collections::btree_map::{BTreeMap, Entry};
+
 use unisycl_abi::native::{Code, InstructionSet};
 use unisycl_llvm::inkwell::OptimizationLevel;
 use unisycl_llvm::inkwell::targets::{
@@ -9,6 +12,11 @@ use unisycl_llvm::{Instruction, Module, ModuleExt, Opcode, Value};
 
 use crate::Error;
 use crate::link::link;
+
+thread_local! {
+    /// A machine builds its tables at its first use, which takes as long as a small kernel does.
+    static MACHINES: RefCell<BTreeMap<InstructionSet, TargetMachine>> = RefCell::default();
+}
 
 /// Inlines the regions into their loops, and moves out of those what all items compute alike. The code
 /// has been optimised once, so a few passes do.
@@ -60,8 +68,14 @@ pub(crate) fn emit(module: &Module<'_>, instruction_set: InstructionSet) -> Resu
         // A large frame must not step over the guard page.
         function.add_string_attribute("probe-stack", "inline-asm");
     }
-    let object = machine(instruction_set)?.write_to_memory_buffer(module, FileType::Object);
-    link(object.map_err(Error::new)?.as_slice(), instruction_set)
+    let object = MACHINES.with_borrow_mut(|machines| {
+        let machine = match machines.entry(instruction_set) {
+            Entry::Occupied(it) => it.into_mut(),
+            Entry::Vacant(it) => it.insert(machine(instruction_set)?),
+        };
+        (machine.write_to_memory_buffer(module, FileType::Object)).map_err(Error::new)
+    })?;
+    link(object.as_slice(), instruction_set)
 }
 
 fn machine(instruction_set: InstructionSet) -> Result<TargetMachine, Error> {

@@ -106,7 +106,7 @@ fn time_stages(ir: &CrateIr, with_back_end: bool) -> [Duration; 2] {
             let [ptx, cpu] =
                 (contexts.each_ref()).map(|it| DeviceModule::load(it, kernel, lowered).unwrap());
             unisycl_codegen_ptx::compile(&ptx, &Default::default()).unwrap();
-            unisycl_codegen_cpu::compile(&cpu).unwrap();
+            unisycl_codegen_cpu::compile(cpu).unwrap();
         }
         [middle - start, cpu_time() - middle]
     };

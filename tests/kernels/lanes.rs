@@ -143,6 +143,42 @@ fn arrays_and_values_survive_barriers(queue: &Queue) -> Result<()> {
     Ok(())
 }
 
+fn ids(item: &NdItem<3>) -> u32 {
+    (item.group_linear_id() * 1000 + item.local_linear_id()) as u32
+}
+
+#[sycl_kernel]
+fn ids_of_any_shape(item: NdItem<3>, out: &mut u32) {
+    *out += ids(&item);
+}
+
+#[sycl_kernel(work_group_size = [2, 2, 48])]
+fn ids_of_whole_vectors(item: NdItem<3>, out: &mut u32) {
+    *out += ids(&item);
+}
+
+/// The groups share nothing, so `cpu` runs one row of many of them before the next row of any. With
+/// few threads, a task has more groups than such a strip.
+#[test]
+fn rows_of_many_groups_keep_their_ids() -> Result<()> {
+    let queue = Queue::new(&Device::named("cpu")?)?;
+    for (groups, len) in [(3, 19), (9001, 5), (3, 48), (4201, 48)] {
+        let row = groups * len;
+        let (range, mut out) = (
+            NdRange::new([2, 2, row], [2, 2, len]),
+            queue.zeroed(4 * row)?,
+        );
+        match len {
+            48 => queue.parallel_for(range, (&mut out,), ids_of_whole_vectors)?,
+            _ => queue.parallel_for(range, (&mut out,), ids_of_any_shape)?,
+        };
+        let expected =
+            (0..4 * row).map(|id| (id % row / len * 1000 + id / row * len + id % len) as u32);
+        assert!(queue.download(&out)?.into_iter().eq(expected));
+    }
+    Ok(())
+}
+
 #[sycl_kernel]
 fn square(item: Item, out: &mut u64) {
     *out = item.id() as u64 * item.id() as u64;

@@ -13,10 +13,23 @@ const MIN_STREAMED_BYTES: u64 = 32 << 20;
 const PREFETCH_DISTANCE: u64 = 256;
 
 impl<'ctx> Vectorizer<'_, 'ctx> {
+    /// Whether the region has no loop, and neighbouring items access neighbouring memory.
+    pub(super) fn walks_in_order(&self) -> bool {
+        let is_near = |pointer| {
+            (self.likely_stride(pointer)).is_some_and(|it| it.unsigned_abs() <= CACHE_LINE)
+        };
+        let order = self.uniformity.order();
+        order.blocks().all(|(position, block)| {
+            let instructions = block.instructions().into_iter();
+            let mut pointers = instructions.filter_map(Instruction::accessed_pointer);
+            order.loops_around(position).is_empty() && pointers.all(is_near)
+        })
+    }
+
     /// Asks for what later items will load. An item that was written for a GPU walks through memory in long
     /// strides, so its neighbours' loads make more streams than the processor can follow.
     pub(super) fn prefetch(&self, load: Instruction<'ctx>, from: Value<'ctx>) {
-        if buffer_of(load, self.buffers).is_none() {
+        if !self.prefetches || buffer_of(load, self.buffers).is_none() {
             return;
         }
         let [read, keep, data] = [0, 3, 1].map(|it| from.ty().integer(32).constant(it));

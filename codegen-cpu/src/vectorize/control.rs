@@ -106,17 +106,21 @@ impl<'ctx> Vectorizer<'_, 'ctx> {
         let dead_end = successors
             .iter()
             .position(|&it| order.position(it).is_none());
-        let masks = if is_uniform {
-            [self.mask; 2]
+        let choices = if is_uniform {
+            [self.mask.ty().all_ones(); 2]
         } else {
             let bits = self.bits(self.get(condition));
-            [bits, self.builder.not(bits)].map(|it| self.both(self.mask, it))
+            [bits, self.builder.not(bits)]
         };
+        let masks = choices.map(|it| self.both(self.mask, it));
 
         let test = match dead_end {
             _ if is_uniform => self.first_lane(condition),
-            Some(0) => self.any(masks[0]),
-            Some(_) => self.builder.not(self.any(masks[1])),
+            Some(0) => self.any_fails(choices[0]),
+            Some(_) => {
+                let fails = self.any_fails(choices[1]);
+                self.builder.not(fails)
+            }
             None => {
                 let targets = [0, 1].map(|it| self.send(block, successors[it], masks[it], edges));
                 return self.go_on(&targets, edges);
@@ -132,6 +136,19 @@ impl<'ctx> Vectorizer<'_, 'ctx> {
                 self.take_edge(block, successors[arm], edges);
             }
         }
+    }
+
+    /// Whether a lane of the mask is among `failing`. A bounds check mostly knows that no lane at all is,
+    /// and asking that first lets the optimiser skip the mask.
+    fn any_fails(&mut self, failing: Value<'ctx>) -> Value<'ctx> {
+        let in_mask = |this: &mut Self| Some(this.any(this.both(this.mask, failing)));
+        let fails = if self.mask == self.mask.ty().all_ones() {
+            in_mask(self)
+        } else {
+            let is_clear = self.builder.not(self.any(failing));
+            self.either(is_clear, |_| Some(is_clear.ty().zero()), in_mask)
+        };
+        fails.expect("both ways give an answer")
     }
 
     fn take_edge(&mut self, from: Block<'ctx>, to: Block<'ctx>, edges: &mut Edges<'ctx>) {

@@ -16,6 +16,7 @@ mod lanes;
 mod linear;
 mod memory;
 mod obstacle;
+mod plan;
 mod prepare;
 mod strides;
 
@@ -26,85 +27,14 @@ use unisycl_llvm::{Block, Builder, Function, Instruction, Opcode, Type, Value};
 
 use self::lanes::Lanes;
 pub(crate) use self::obstacle::Obstacle;
+use self::plan::Setting;
+pub(crate) use self::plan::{Form, MAX_INSTRUCTIONS, vector_name, vectorize_regions};
 use self::strides::Strides;
-use crate::barriers::Regions;
 use crate::buffers::Buffer;
-use crate::faults;
-use crate::item::{Item, Parameter};
+use crate::item::Parameter;
 
-/// Compiling vector code takes LLVM several times as long, so a larger kernel stays scalar.
-pub(crate) const MAX_INSTRUCTIONS: usize = 4000;
-
-/// Sixteen `f32`s fill one register of AVX-512. In AVX2 they fill two, whose work overlaps.
-const WIDE: u32 = 16;
-const NARROW: u32 = 8;
-
-/// A larger kernel would keep its wide values on the stack.
-const MAX_WIDE_INSTRUCTIONS: usize = 800;
-
-/// What became of a kernel's regions.
-pub(crate) struct Vectorized {
-    /// For each region, the lanes of its [vector form](vector_name), or 1 if it has none.
-    pub(crate) lanes: Vec<u32>,
-    /// What kept the first such region scalar.
-    pub(crate) obstacle: Option<Obstacle>,
-}
-
-/// The name of the function that takes a region's parameters for the first lane, and then a mask.
-pub(crate) fn vector_name(region: Function<'_>) -> String {
-    format!("{}.vector", region.name())
-}
-
-/// Adds the vector form of each region that can have one.
-pub(crate) fn vectorize_regions<'ctx>(
-    item: &Item<'ctx>,
-    regions: &Regions<'ctx>,
-    flattened: Result<(), Obstacle>,
-    buffers: &[Buffer],
-) -> Vectorized {
-    let size: usize = regions
-        .functions
-        .iter()
-        .map(|it| it.instructions().len())
-        .sum();
-    let row = item.shape[0].filter(|_| item.has_groups());
-    let is_short = row.is_some_and(|len| len <= NARROW.into());
-    let lanes = if size > MAX_WIDE_INSTRUCTIONS || is_short {
-        NARROW
-    } else {
-        WIDE
-    };
-    let is_full = row.is_some_and(|len| len.is_multiple_of(lanes.into()));
-
-    let mut vectorized = Vectorized {
-        lanes: Vec::new(),
-        obstacle: None,
-    };
-    for &region in &regions.functions {
-        let result = flattened.and_then(|()| {
-            if row == Some(1) {
-                return Err(Obstacle::NarrowGroups);
-            }
-            prepare::prepare(region);
-            if faults::can_tear(region, &item.signature) {
-                faults::return_from_panics(region);
-                prepare::prepare(region);
-            }
-            vectorize(region, lanes, is_full, buffers)
-        });
-        vectorized.lanes.push(result.map_or(1, |()| lanes));
-        vectorized.obstacle = vectorized.obstacle.or(result.err());
-    }
-    vectorized
-}
-
-/// If `is_full`, every lane has an item, and the mask parameter is unused.
-fn vectorize(
-    region: Function<'_>,
-    lanes: u32,
-    is_full: bool,
-    buffers: &[Buffer],
-) -> Result<(), Obstacle> {
+fn vectorize(region: Function<'_>, setting: Setting<'_>) -> Result<Form, Obstacle> {
+    let lanes = setting.lanes;
     let index = Parameter::Index.of(region);
     let uniformity = Uniformity::of(region, |value| value == index || runs_in_each_lane(value));
     let uniformity = uniformity.ok_or(Obstacle::TangledLoop)?;
@@ -113,7 +43,11 @@ fn vectorize(
     let bits = region.ty().integer(lanes);
     let function = region.new_like(&vector_name(region), &[bits]);
     let given_mask = function.parameters().last().expect("it was added");
-    let entry_mask = if is_full { bits.all_ones() } else { given_mask };
+    let entry_mask = if setting.is_full {
+        bits.all_ones()
+    } else {
+        given_mask
+    };
     let builder = Builder::at_end(function.append_block());
     let start = function.append_block();
     builder.jump(start);
@@ -123,7 +57,8 @@ fn vectorize(
         parameters: region.parameters().zip(function.parameters()).collect(),
         prologue: Builder::before(builder.block().terminator()),
         builder: Builder::at_end(start),
-        buffers,
+        buffers: setting.buffers,
+        prefetches: true,
         function,
         lanes,
         entry_mask,
@@ -134,11 +69,13 @@ fn vectorize(
         variables: HashMap::new(),
         spills: HashMap::new(),
     };
+    let streams = setting.is_unshared && vectorizer.walks_in_order();
+    vectorizer.prefetches = !streams;
     vectorizer.emit_steps();
     function.run_passes(
         c"mem2reg,early-cse,sccp,simplifycfg,instcombine<no-verify-fixpoint>,jump-threading,adce,simplifycfg",
     );
-    Ok(())
+    Ok(Form { lanes, streams })
 }
 
 /// Whether each item needs its own run of an instruction, even if they agree on its operands.
@@ -159,6 +96,7 @@ struct Vectorizer<'a, 'ctx> {
     strides: Strides<'a, 'ctx>,
     parameters: HashMap<Value<'ctx>, Value<'ctx>>,
     buffers: &'a [Buffer],
+    prefetches: bool,
     function: Function<'ctx>,
     /// Inserts into the entry block, where the stack slots are.
     prologue: Builder<'ctx>,
@@ -263,22 +201,28 @@ impl<'ctx> Vectorizer<'_, 'ctx> {
 mod tests {
     use unisycl_llvm::{ModuleExt, testing::check_pass};
 
-    fn check(file: &str, is_full: bool) {
+    fn check(file: &str) {
         check_pass(file, |_, module| {
             let region = module.definitions()[0];
             super::prepare::prepare(region);
-            super::vectorize(region, 8, is_full, &[]).unwrap();
+            let setting = super::Setting {
+                lanes: 8,
+                is_full: true,
+                is_unshared: false,
+                buffers: &[],
+            };
+            super::vectorize(region, setting).unwrap();
             region.erase();
         });
     }
 
     #[test]
     fn a_bounds_check_is_scalar_and_the_access_one_vector() {
-        check("tests/ir/consecutive.ll", true);
+        check("tests/ir/consecutive.ll");
     }
 
     #[test]
     fn lanes_leave_a_loop_with_their_own_values() {
-        check("tests/ir/divergent_loop.ll", true);
+        check("tests/ir/divergent_loop.ll");
     }
 }

@@ -5,13 +5,15 @@ use std::{io, mem};
 use memmap2::MmapMut;
 use unisycl_abi::native::{Code, Run};
 
+use super::task::{abandon, record};
+
 macro_rules! addresses {
     ($($name:ident)*) => {{
         #[allow(clashing_extern_declarations, reason = "only their addresses are taken")]
         unsafe extern "C" {
             $(fn $name();)*
         }
-        [$($name as *const () as usize),*]
+        [record as *const (), abandon as *const (), $($name as *const ()),*].map(<*const ()>::expose_provenance)
     }};
 }
 

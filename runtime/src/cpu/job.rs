@@ -13,6 +13,7 @@ use unisycl_abi::print::PrintBuffer;
 
 use super::Cpu;
 use super::print::PrintMemory;
+use super::task::enter;
 use crate::error::{Error, KernelPanic, Result};
 use crate::stream::Job;
 
@@ -138,7 +139,7 @@ impl Launch<'_> {
             };
             // SAFETY: the pool hands out each piece once, the workspace is this thread's, and the
             // launcher vouched for the arguments.
-            unsafe { (self.run)(&raw mut task) };
+            unsafe { enter(&raw mut task, self.run) };
             if let Some(panic) = KernelPanic::recorded(self.job.kernel, &task.fault) {
                 return Err(Error::KernelPanic(panic));
             }

@@ -6,6 +6,7 @@ mod code;
 mod instruction_set;
 mod job;
 mod print;
+mod task;
 
 use std::collections::BTreeMap;
 use std::sync::{LazyLock, RwLock};

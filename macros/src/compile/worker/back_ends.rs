@@ -113,7 +113,7 @@ fn compile(
             BackEnd::Ptx => (unisycl_codegen_ptx::compile(&device, architectures))
                 .map(Code::Ptx)
                 .map_err(|it| it.to_string()),
-            BackEnd::Cpu => (unisycl_codegen_cpu::compile(&device))
+            BackEnd::Cpu => (unisycl_codegen_cpu::compile(device))
                 .map(Code::Cpu)
                 .map_err(|it| it.to_string()),
         }
