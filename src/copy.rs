@@ -10,24 +10,25 @@ use crate::{Buffer, Event, Pinned, Queue, Result};
     message = "`{Self}` cannot be copied asynchronously as elements of `{T}`",
     note = "use a `Buffer` or `Pinned` memory; for a slice, use `read_blocking` or `write_blocking`"
 )]
-pub trait Storage<T>: Untyped {}
+pub trait Storage<T>: Untyped<T> {}
 
 impl<T: Copy + Send + Sync + 'static> Storage<T> for Buffer<T> {}
 impl<T: Copy + Send + Sync + 'static> Storage<T> for Pinned<T> {}
 
 mod sealed {
-    pub trait Untyped {
+    /// `T` is part of the seal: without it, any crate could implement `Storage<Its>` for a `Buffer<bool>`.
+    pub trait Untyped<T> {
         fn untyped(&self) -> &unisycl_runtime::Buffer;
     }
 }
 
-impl<T> Untyped for Buffer<T> {
+impl<T> Untyped<T> for Buffer<T> {
     fn untyped(&self) -> &unisycl_runtime::Buffer {
         &self.raw
     }
 }
 
-impl<T> Untyped for Pinned<T> {
+impl<T> Untyped<T> for Pinned<T> {
     fn untyped(&self) -> &unisycl_runtime::Buffer {
         &self.raw
     }
