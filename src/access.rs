@@ -33,8 +33,8 @@ pub struct SliceMut<'a, T, const D: usize = 1>(Slice<'a, T, D>);
 /// See [`Buffer::per_item`].
 pub struct PerItem<'a, T, const D: usize = 1>(SliceMut<'a, T, D>);
 
-/// See [`Buffer::chunks`].
-pub struct Chunks<'a, T>(SliceMut<'a, T>, usize);
+/// See [`Buffer::chunks_mut`].
+pub struct ChunksMut<'a, T>(SliceMut<'a, T>, usize);
 
 /// See [`Buffer::per_group`].
 pub struct PerGroup<'a, T>(SliceMut<'a, T>);
@@ -106,12 +106,12 @@ impl<T> Buffer<T> {
     ///
     /// let queue = Queue::new(&Device::select()?)?;
     /// let mut text = queue.upload(b"abcdefgh")?;
-    /// queue.parallel_for(3, (text.chunks(3),), reverse_rows)?;
+    /// queue.parallel_for(3, (text.chunks_mut(3),), reverse_rows)?;
     /// assert_eq!(queue.download(&text)?, b"cbafedhg");
     /// # Ok::<(), unisycl::Error>(())
     /// ```
-    pub fn chunks(&mut self, len: usize) -> Chunks<'_, T> {
-        SliceMut::from(self).chunks(len)
+    pub fn chunks_mut(&mut self, len: usize) -> ChunksMut<'_, T> {
+        SliceMut::from(self).chunks_mut(len)
     }
 
     /// Gives the leader of each work-group the group's element, as an `Option<&mut T>`. The other items
@@ -176,9 +176,9 @@ impl<'a, T> SliceMut<'a, T> {
         self.0.view(shape).map(SliceMut)
     }
 
-    /// As [`Buffer::chunks`].
-    pub fn chunks(self, len: usize) -> Chunks<'a, T> {
-        Chunks(self, len)
+    /// As [`Buffer::chunks_mut`].
+    pub fn chunks_mut(self, len: usize) -> ChunksMut<'a, T> {
+        ChunksMut(self, len)
     }
 
     /// As [`Buffer::per_group`].
@@ -260,7 +260,7 @@ arguments! {
     PerItem<'_, T>: kind::OwnElementIfAny<T>, |it| it.0.0, elements(it.0.0.shape), ();
     PerItem<'_, T, 2>: kind::OwnViewElement<T, 2>, |it| it.0.0, elements(it.0.0.shape), it.0.0.checked_shape();
     PerItem<'_, T, 3>: kind::OwnViewElement<T, 3>, |it| it.0.0, elements(it.0.0.shape), it.0.0.checked_shape();
-    Chunks<'_, T>: kind::OwnChunk<T>, |it| it.0.0, Partition::Chunks { len: it.1 }, it.1;
+    ChunksMut<'_, T>: kind::OwnChunk<T>, |it| it.0.0, Partition::Chunks { len: it.1 }, it.1;
     PerGroup<'_, T>: kind::GroupSlot<T>, |it| it.0.0, Partition::Groups, ();
     SharedSlice<'_, T>: kind::SharedSlice<T>, |it| it.0.0, Partition::Whole, ();
     SharedSlice<'_, T, 2>: kind::SharedView<T, 2>, |it| it.0.0, Partition::Whole, it.0.0.checked_shape();

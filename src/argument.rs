@@ -25,7 +25,7 @@ pub(crate) type Bindings<'a> = ArrayVec<Binding<'a>, MAX_BINDINGS>;
 /// | [`buffer.slice(a..b)?`](Buffer::slice), [`slice_mut`](Buffer::slice_mut) | the same two, for those elements |
 /// | [`buffer.view([rows, columns])?`](Buffer::view) | [`View<T, 2>`](crate::View) |
 /// | [`buffer.per_item()`](Buffer::per_item) | `Option<&mut T>`, which is `None` in the range's padding |
-/// | [`buffer.chunks(len)`](Buffer::chunks) | `&mut [T]`, the item's own chunk |
+/// | [`buffer.chunks_mut(len)`](Buffer::chunks_mut) | `&mut [T]`, the item's own chunk |
 /// | [`buffer.per_group()`](Buffer::per_group) | `Option<&mut T>`, the group's element, for its leader |
 /// | [`buffer.shared()`](Buffer::shared) | [`&[Shared<T>]`](crate::Shared), which any item may write anywhere |
 /// | [`Local<T>`](crate::Local), [`LocalSlice<T>`](crate::LocalSlice) | `&Shared<T>`, `&[Shared<T>]`, in local memory |

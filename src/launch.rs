@@ -74,7 +74,7 @@ impl Queue {
 
     /// Runs a kernel once, as [`parallel_for`](Self::parallel_for) does over a range of one item.
     ///
-    /// So a `&mut Buffer` must have one element, and [`chunks`](crate::Buffer::chunks) of the buffer's
+    /// So a `&mut Buffer` must have one element, and [`chunks_mut`](crate::Buffer::chunks_mut) of the buffer's
     /// length give the kernel all of it.
     ///
     /// ```
@@ -89,7 +89,7 @@ impl Queue {
     ///
     /// let queue = Queue::new(&Device::select()?)?;
     /// let mut x = queue.upload(&[1, 2, 3])?;
-    /// queue.single_task((x.chunks(x.len()),), running_sum)?;
+    /// queue.single_task((x.chunks_mut(x.len()),), running_sum)?;
     /// assert_eq!(queue.download(&x)?, [1, 3, 6]);
     /// # Ok::<(), unisycl::Error>(())
     /// ```

@@ -33,7 +33,7 @@ fn slices_leave_the_rest_alone(queue: &Queue) -> Result<()> {
 fn chunks_follow_the_linear_id_in_any_range(queue: &Queue) -> Result<()> {
     for chunk_len in [1, 2, 4, 11, usize::MAX / 2 + 1] {
         let mut owners = queue.zeroed::<usize>(13)?;
-        let chunks = owners.slice_mut(1..12)?.chunks(chunk_len);
+        let chunks = owners.slice_mut(1..12)?.chunks_mut(chunk_len);
         queue.parallel_for(
             NdRange::padded([3, 3], [2, 2]),
             (chunks,),
@@ -134,7 +134,7 @@ fn a_view_checks_each_index(queue: &Queue) -> Result<()> {
 fn a_single_task_runs_once(queue: &Queue) -> Result<()> {
     let mut x = queue.upload(&[1, 2, 3])?;
     queue.single_task(
-        (x.chunks(x.len()),),
+        (x.chunks_mut(x.len()),),
         #[sycl_kernel]
         |_, x| x.rotate_left(1),
     )?;

@@ -132,11 +132,11 @@ fn arguments_must_suit_the_range(queue: &Queue) -> Result<()> {
         "has 6 elements, and needs 7: one for each work-group",
     );
     assert_refused(
-        queue.parallel_for(2, (out.chunks(2),), clear),
+        queue.parallel_for(2, (out.chunks_mut(2),), clear),
         "2 chunks of 2 do not cover them",
     );
     assert_refused(
-        queue.parallel_for(9, (out.chunks(0),), clear),
+        queue.parallel_for(9, (out.chunks_mut(0),), clear),
         "9 chunks of 0 do not cover them",
     );
     assert_refused(
