@@ -162,16 +162,25 @@ impl<T: AtomicNumber> AtomicRef<'_, T> {
     }
 
     /// Replaces the value with what `change` makes of it, and returns the old one. `change` runs again
-    /// each time that another item gets in first.
+    /// each time that another item gets in first. `set_order` is for the exchange that succeeds, and
+    /// `fetch_order` for each read of a value that `change` is given.
+    ///
+    /// # Panics
+    ///
+    /// If `fetch_order` is `Release` or `AcqRel`.
     #[inline]
-    pub fn update(self, order: Ordering, mut change: impl FnMut(T) -> T) -> T {
-        self.ordered(order, || {
-            let mut old = self.load(Relaxed);
-            while let Err(actual) = self.compare_exchange(old, change(old), Relaxed, Relaxed) {
-                old = actual;
-            }
-            old
-        })
+    #[track_caller]
+    pub fn update(
+        self,
+        set_order: Ordering,
+        fetch_order: Ordering,
+        mut change: impl FnMut(T) -> T,
+    ) -> T {
+        let mut old = self.load(fetch_order);
+        while let Err(actual) = self.compare_exchange(old, change(old), set_order, fetch_order) {
+            old = actual;
+        }
+        old
     }
 
     /// Adds to the value, and returns the old one. An integer wraps.

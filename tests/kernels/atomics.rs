@@ -117,7 +117,7 @@ fn take_tickets(item: Item, cells: &[Shared<u64>], out: &mut [u64; 4]) {
     *out = [
         added.fetch_add(1, Relaxed),
         swapped.swap(own, AcqRel),
-        updated.update(SeqCst, |old| old + 1),
+        updated.update(SeqCst, SeqCst, |old| old + 1),
         claimed
             .compare_exchange(0, own, Release, Acquire)
             .is_ok()
