@@ -16,7 +16,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why an operation on a device failed.
 ///
-/// `Debug` writes the same text as `Display`, so an error that `main` returns reads well.
+/// `Debug` writes the same text as `Display`, so an error that `main` returns reads well. That text, and
+/// the fields that hold words, are for people and may change.
 #[derive(Clone, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -73,16 +74,17 @@ pub enum Error {
 
     /// The GPU is older than unisycl, or one kernel, supports.
     #[error(
-        "{device} is an sm_{found} GPU, and sm_{required} or later is needed; use another device"
+        "{device} is an sm_{}{} GPU, and sm_{}{} or later is needed; use another device",
+        found.0, found.1, required.0, required.1
     )]
     #[non_exhaustive]
     GpuTooOld {
         /// The name of the device.
         device: String,
-        /// Its compute capability, as in `sm_75`.
-        found: u32,
+        /// The major and minor number of its compute capability.
+        found: (u32, u32),
         /// The oldest one that serves.
-        required: u32,
+        required: (u32, u32),
     },
 
     /// A call to the CUDA driver failed.
@@ -192,35 +194,6 @@ pub enum Error {
         buffer_device: String,
         /// The name of the queue's device.
         queue_device: String,
-    },
-
-    /// A range has more than `usize::MAX` items.
-    #[error("the launch at {caller} has the range {range:?}, whose size overflows `usize`")]
-    #[non_exhaustive]
-    RangeTooLarge {
-        /// The range, as it was given.
-        range: Vec<usize>,
-        /// Where the launch is written.
-        caller: &'static Location<'static>,
-    },
-
-    /// A `&mut` buffer does not have one element for each work-item.
-    #[error(
-        "the launch of kernel `{kernel}` at {caller} has {items} items, but argument {argument} \
-         has {len} elements; a `&mut` buffer needs one element for each item"
-    )]
-    #[non_exhaustive]
-    LengthMismatch {
-        /// The name of the kernel.
-        kernel: String,
-        /// The buffer's place in the tuple of arguments, from 0.
-        argument: usize,
-        /// The length of the buffer.
-        len: usize,
-        /// The size of the range.
-        items: usize,
-        /// Where the launch is written.
-        caller: &'static Location<'static>,
     },
 
     /// A launch's range, groups and arguments do not fit each other, or the device.

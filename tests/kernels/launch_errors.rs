@@ -1,5 +1,7 @@
 //! A launch whose range, groups and arguments do not fit is refused, and the error says why.
 
+use std::panic::Location;
+
 use unisycl::operator::Sum;
 use unisycl::prelude::*;
 use unisycl::{Error, Result};
@@ -12,11 +14,12 @@ on_every_device!(
 );
 
 #[track_caller]
-fn assert_refused(result: Result<Event>, expected: &str) {
+pub(crate) fn assert_refused(result: Result<Event>, expected: &str) {
     match result {
         Err(error @ Error::InvalidLaunch { .. }) => {
             let text = error.to_string();
-            assert!(text.contains(expected) && text.contains(file!()), "{text}");
+            let file = Location::caller().file();
+            assert!(text.contains(expected) && text.contains(file), "{text}");
         }
         other => panic!("expected a refusal, got {other:?}"),
     }

@@ -1,8 +1,10 @@
 //! Every item of a range runs once, whatever the range's shape.
 
+use unisycl::Result;
 use unisycl::prelude::*;
-use unisycl::{Error, Result};
 use unisycl_test_support::on_every_device;
+
+use crate::launch_errors::assert_refused;
 
 on_every_device!(
     one_dimension,
@@ -80,15 +82,12 @@ fn impossible_ranges_are_refused(queue: &Queue) -> Result<()> {
     let mut out = queue.zeroed::<usize>(0)?;
     // The product wraps to the buffer's length.
     let overflow = queue.parallel_for([1 << 32, 1 << 32, 1], (&mut out,), number);
-    assert!(
-        matches!(overflow, Err(Error::RangeTooLarge { .. })),
-        "{overflow:?}"
+    assert_refused(
+        overflow,
+        "the size of the range [4294967296, 4294967296, 1] overflows",
     );
     let mismatch = queue.parallel_for([1, 1, 1], (&mut out,), number);
-    assert!(
-        matches!(mismatch, Err(Error::LengthMismatch { .. })),
-        "{mismatch:?}"
-    );
+    assert_refused(mismatch, "has 0 elements, and needs 1: one for each item");
     queue.parallel_for([usize::MAX, usize::MAX, 0], (&mut out,), number)?;
     queue.wait()
 }

@@ -131,8 +131,8 @@ impl Gpu {
     pub(super) fn too_old(&self, required: u32) -> Error {
         Error::GpuTooOld {
             device: self.name.clone(),
-            found: self.sm,
-            required,
+            found: major_and_minor(self.sm),
+            required: major_and_minor(required),
         }
     }
 
@@ -146,8 +146,8 @@ impl Gpu {
         if sm < OLDEST_SM {
             return Err(Error::GpuTooOld {
                 device: name,
-                found: sm,
-                required: OLDEST_SM,
+                found: major_and_minor(sm),
+                required: major_and_minor(OLDEST_SM),
             });
         }
 
@@ -164,7 +164,7 @@ impl Gpu {
             sm,
             properties: Properties {
                 index: ordinal as usize,
-                compute_capability: Some((sm / 10, sm % 10)),
+                compute_capability: Some(major_and_minor(sm)),
                 ..Properties::new(memory_size as u64, units as usize, local as usize)
             },
             device,
@@ -174,6 +174,10 @@ impl Gpu {
             loss: OnceLock::new(),
         })
     }
+}
+
+fn major_and_minor(sm: u32) -> (u32, u32) {
+    (sm / 10, sm % 10)
 }
 
 fn product_name(device: CUdevice) -> Result<String> {

@@ -66,15 +66,12 @@ impl Launch<'_> {
     /// Finds the kernel, and refuses a launch that it could not safely run on `device`.
     pub(crate) fn check(&self, device: &Device) -> Result<Plan> {
         let kernel = find_kernel(self.descriptor, self.kernel_type, self.caller)?;
-        let items = self.count_items().ok_or_else(|| Error::RangeTooLarge {
-            range: in_user_order(self.range, kernel.signature.dimensions),
-            caller: self.caller,
-        })?;
         let refuse = |problem| Error::InvalidLaunch {
             kernel: kernel.name.clone(),
             problem,
             caller: self.caller,
         };
+        let items = self.count_items().map_err(refuse)?;
         let groups = plan_groups(self, kernel, items).map_err(refuse)?;
         assert_eq!(
             self.bindings.len() + usize::from(self.partial_size != 0),
@@ -85,21 +82,10 @@ impl Launch<'_> {
         let mut local_bytes = kernel.scratch_size() as usize;
         for (binding, (index, argument)) in self.bindings.iter().zip(self.bound_arguments()) {
             match *binding {
-                Binding::Buffer(region, _) => {
-                    region.buffer.check_device(device)?;
-                    if argument.passing == Passing::OwnElement && region.len != items {
-                        return Err(Error::LengthMismatch {
-                            kernel: kernel.name.clone(),
-                            argument: index,
-                            len: region.len,
-                            items,
-                            caller: self.caller,
-                        });
-                    }
-                }
+                Binding::Buffer(region, _) => region.buffer.check_device(device)?,
                 Binding::Local { len } => local_bytes = argument.place_after(local_bytes, len).end,
             }
-            self.check_binding(binding, index, items).map_err(refuse)?;
+            (self.check_binding(binding, argument.passing, index, items)).map_err(refuse)?;
         }
         let what = "bytes of local memory";
         within(what, local_bytes, device.local_memory_size()).map_err(refuse)?;
@@ -145,6 +131,7 @@ impl Launch<'_> {
     fn check_binding(
         &self,
         binding: &Binding<'_>,
+        passing: Passing,
         argument: usize,
         items: usize,
     ) -> Result<(), LaunchProblem> {
@@ -157,6 +144,7 @@ impl Launch<'_> {
             Binding::Local { .. } => return group_count().map(drop),
         };
         let (needed, purpose) = match partition {
+            _ if passing == Passing::OwnElement => (items, "one for each item, as `&mut` demands"),
             Partition::Groups => (group_count()?, "one for each work-group"),
             Partition::Single => (1, "the result of a reduction"),
             Partition::Elements { dimensions, shape }
@@ -192,11 +180,14 @@ impl Launch<'_> {
         })
     }
 
-    fn count_items(&self) -> Option<usize> {
+    fn count_items(&self) -> Result<usize, LaunchProblem> {
         if self.range.contains(&0) {
-            return Some(0);
+            return Ok(0);
         }
-        self.range.into_iter().try_fold(1, usize::checked_mul)
+        let items = self.range.into_iter().try_fold(1, usize::checked_mul);
+        items.ok_or_else(|| LaunchProblem::RangeTooLarge {
+            range: in_user_order(self.range, self.descriptor.dimensions as usize),
+        })
     }
 
     /// The arguments that are not passed by value, each with its place among them all.

@@ -5,6 +5,14 @@
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum LaunchProblem {
+    /// The range has more than `usize::MAX` items.
+    #[error("the size of the range {range:?} overflows `usize`")]
+    #[non_exhaustive]
+    RangeTooLarge {
+        /// The lengths of the range.
+        range: Vec<usize>,
+    },
+
     /// The work-groups do not tile the range.
     #[error(
         "the range {range:?} is not a whole number of groups of {group:?}; \
@@ -78,7 +86,7 @@ pub enum LaunchProblem {
         items: usize,
     },
 
-    /// An argument does not have one element for each work-group, or one for a reduction's result.
+    /// An argument does not have one element for each item, for each work-group, or for a reduction's result.
     #[error("argument {argument} has {len} elements, and needs {needed}: {purpose}")]
     #[non_exhaustive]
     WrongLength {

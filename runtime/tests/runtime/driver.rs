@@ -96,8 +96,8 @@ fn the_newest_ptx_that_the_gpu_supports_runs() {
         assert!(matches!(
             error,
             Error::GpuTooOld {
-                found: 86,
-                required: 90,
+                found: (8, 6),
+                required: (9, 0),
                 ..
             }
         ));

@@ -1,7 +1,7 @@
 //! Ranges and arguments.
 
 use unisycl_abi::descriptor::Argument;
-use unisycl_runtime::{Device, Error};
+use unisycl_runtime::{Device, Error, LaunchProblem};
 
 use crate::support::kernel::{Item, OWN, TestKernel, launch};
 use crate::support::kernels::{Fail, Failure, Mix, Stamp, mix, stamp};
@@ -107,7 +107,11 @@ fn empty_ranges_run_nothing(device: &Device) {
 fn a_range_that_overflows_is_refused(device: &Device) {
     let queue = queue(device);
     let error = launch::<Fail<2>>(&queue, [1 << 63, 2, 1], &[], ALWAYS).unwrap_err();
-    assert!(matches!(&error, Error::RangeTooLarge { range, .. } if range == &[2, 1 << 63]));
+    assert!(matches!(
+        &error,
+        Error::InvalidLaunch { problem: LaunchProblem::RangeTooLarge { range, .. }, .. }
+            if range == &[2, 1 << 63]
+    ));
     assert_mentions(error, &[file!()]);
     queue.wait().unwrap();
 }
@@ -119,13 +123,12 @@ fn an_own_element_buffer_must_match_the_range(device: &Device) {
         let error = launch::<Mix>(&queue, [items, 1, 1], &[&x, &y], 1).unwrap_err();
         assert!(matches!(
             error,
-            Error::LengthMismatch {
-                argument: 2,
-                len: 4,
+            Error::InvalidLaunch {
+                problem: LaunchProblem::WrongLength { argument: 2, len: 4, needed, .. },
                 ..
-            }
+            } if needed == items
         ));
-        assert_mentions(error, &["`Mix`", &format!("{items} items")]);
+        assert_mentions(error, &["`Mix`", "one for each item"]);
     }
     assert_eq!(download(&queue, &y).unwrap(), [0; 4]);
 }
