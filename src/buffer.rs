@@ -49,9 +49,8 @@ impl<T> Buffer<T> {
     }
 
     /// The device whose memory it is in.
-    pub fn device(&self) -> Device {
-        let raw = self.raw.device().clone();
-        Device { raw }
+    pub fn device(&self) -> &Device {
+        Device::wrap(self.raw.device())
     }
 
     /// Blocks until the operations that use the buffer have finished, and frees it.

@@ -1,8 +1,9 @@
 //! Choosing where kernels run.
 
-use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::{fmt, ptr};
 
-use crate::{Platform, Properties, Result};
+use crate::{DeviceProperties, Platform, Result};
 
 /// Something that runs kernels: an NVIDIA GPU, or the CPU.
 ///
@@ -19,6 +20,7 @@ use crate::{Platform, Properties, Result};
 /// # Ok::<(), unisycl::Error>(())
 /// ```
 #[derive(Clone, PartialEq, Eq)]
+#[repr(transparent)]
 pub struct Device {
     pub(crate) raw: unisycl_runtime::Device,
 }
@@ -88,8 +90,19 @@ impl Device {
     ///     println!("{} has {gigabytes} GiB", device.name());
     /// }
     /// ```
-    pub fn properties(&self) -> Properties {
+    pub fn properties(&self) -> DeviceProperties {
         self.raw.properties()
+    }
+
+    pub(crate) fn wrap(raw: &unisycl_runtime::Device) -> &Self {
+        // SAFETY: the type is a transparent wrapper.
+        unsafe { &*ptr::from_ref(raw).cast() }
+    }
+}
+
+impl Hash for Device {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.name().hash(state);
     }
 }
 

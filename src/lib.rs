@@ -61,7 +61,7 @@ mod sub_group;
 mod view;
 
 pub use bytemuck::{Pod, Zeroable};
-pub use unisycl_runtime::{Error, KernelPanic, LaunchProblem, Properties, Result};
+pub use unisycl_runtime::{DeviceProperties, Error, KernelPanic, LaunchProblem, Result};
 
 pub use self::argument::{Argument, Arguments, Value};
 pub use self::atomic::{AtomicInteger, AtomicNumber, AtomicRef, Scope, atomic_fence};

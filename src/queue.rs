@@ -9,8 +9,9 @@ use crate::{Buffer, Device, Event, Result};
 
 /// An in-order sequence of operations on one device: launches, copies, fills and callbacks.
 ///
-/// An operation is submitted, and runs later. The calls that block are [`upload`](Self::upload),
-/// [`download`](Self::download), [`wait`](Self::wait), [`close`](Self::close) and those named
+/// An operation is submitted, and runs later; with hundreds outstanding, a submission first waits for the
+/// oldest. The calls that block are those that make a buffer, [`download`](Self::download),
+/// [`wait`](Self::wait), [`close`](Self::close), [`enqueue_foreign`](Self::enqueue_foreign) and those named
 /// `_blocking`. A kernel's panic comes back as an error from the next wait or download.
 ///
 /// Queues run independently, except as their buffers and events order them. Threads may share a queue,
@@ -31,7 +32,6 @@ use crate::{Buffer, Device, Event, Result};
 /// ```
 pub struct Queue {
     pub(crate) raw: unisycl_runtime::Queue,
-    pub(crate) device: Device,
 }
 
 impl Queue {
@@ -41,15 +41,12 @@ impl Queue {
     ///
     /// If the device has run out of resources, or has failed.
     pub fn new(device: &Device) -> Result<Self> {
-        Ok(Self {
-            raw: unisycl_runtime::Queue::new(&device.raw)?,
-            device: device.clone(),
-        })
+        unisycl_runtime::Queue::new(&device.raw).map(|raw| Self { raw })
     }
 
     /// The device that runs this queue's work.
     pub fn device(&self) -> &Device {
-        &self.device
+        Device::wrap(self.raw.device())
     }
 
     /// Copies `elements` into a new buffer. Blocks until the queue's earlier work and the copy have

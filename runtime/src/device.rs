@@ -11,7 +11,7 @@ use crate::cuda::{CudaStream, Gpu};
 use crate::error::{Error, Result};
 use crate::host::{HostStream, Pool};
 use crate::memory::Space;
-use crate::platform::Properties;
+use crate::platform::DeviceProperties;
 use crate::stream::Stream;
 
 /// Something that runs kernels.
@@ -63,10 +63,10 @@ impl Device {
     }
 
     /// Its properties and limits.
-    pub fn properties(&self) -> Properties {
+    pub fn properties(&self) -> DeviceProperties {
         match self.0 {
             Kind::Host(pool) => pool.properties(),
-            Kind::Cpu(cpu) => Properties {
+            Kind::Cpu(cpu) => DeviceProperties {
                 sub_group_size: 1,
                 ..cpu.pool.properties()
             },

@@ -52,7 +52,9 @@ pub use future::Completion;
 pub use host::collective;
 pub use launch::{HostFn, Launch, LaunchProblem};
 pub use output::register_format;
-pub use platform::{PLATFORMS, Properties, all_devices, devices_of, find_platform, gpu_count};
+pub use platform::{
+    DeviceProperties, PLATFORMS, all_devices, devices_of, find_platform, gpu_count,
+};
 pub use program::{Geometry, Parameter, Program, ProgramKernel};
 pub use queue::Queue;
 pub use registry::register_image;

@@ -42,7 +42,7 @@ pub fn all_devices() -> Vec<Device> {
 /// The properties and limits of a device.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Properties {
+pub struct DeviceProperties {
     /// The device's number within its platform. For a GPU it is the driver's ordinal.
     pub index: usize,
     /// The bytes of memory that it has, in use or not.
@@ -54,17 +54,17 @@ pub struct Properties {
     /// The number of items in a full sub-group.
     pub sub_group_size: usize,
     /// The most items in a work-group.
-    pub max_group_size: usize,
+    pub max_work_group_size: usize,
     /// The most items along each axis of a work-group of three dimensions. One of fewer dimensions has
     /// the last of these limits.
-    pub max_group_shape: [usize; 3],
+    pub max_work_group_shape: [usize; 3],
     /// The same for the number of work-groups in a launch.
-    pub max_group_count: [usize; 3],
+    pub max_work_group_count: [usize; 3],
     /// The most bytes of local memory that a work-group can have.
     pub local_memory_size: usize,
 }
 
-impl Properties {
+impl DeviceProperties {
     /// Those of the first device of a platform that is not `cuda`.
     pub(crate) fn new(memory_size: u64, compute_units: usize, local_memory_size: usize) -> Self {
         let slowest_first = |[x, y, z]: [usize; 3]| [z, y, x];
@@ -74,9 +74,9 @@ impl Properties {
             compute_units,
             compute_capability: None,
             sub_group_size: WARP_SIZE,
-            max_group_size: MAX_GROUP_SIZE,
-            max_group_shape: slowest_first(MAX_GROUP_SHAPE),
-            max_group_count: slowest_first(MAX_GROUP_COUNT),
+            max_work_group_size: MAX_GROUP_SIZE,
+            max_work_group_shape: slowest_first(MAX_GROUP_SHAPE),
+            max_work_group_count: slowest_first(MAX_GROUP_COUNT),
             local_memory_size,
         }
     }

@@ -112,11 +112,8 @@ impl Queue {
     ///
     /// If it is the per-thread default stream, or if it is not null and the device is not a GPU.
     pub unsafe fn from_raw_stream(device: &Device, stream: RawStream) -> Result<Self> {
-        Ok(Self {
-            // SAFETY: the contract is the same.
-            raw: unsafe { unisycl_runtime::Queue::from_raw(&device.raw, stream) }?,
-            device: device.clone(),
-        })
+        // SAFETY: the contract is the same.
+        unsafe { unisycl_runtime::Queue::from_raw(&device.raw, stream) }.map(|raw| Self { raw })
     }
 }
 

@@ -228,7 +228,7 @@ impl<'a> Actor<'a> {
             }
             97 | 98 => lane.check_buffer(buffer),
             _ => {
-                let old = std::mem::replace(lane, Lane::new(&buffer.storage.device()));
+                let old = std::mem::replace(lane, Lane::new(buffer.storage.device()));
                 assert_eq!(coded(old.queue.close()), status);
             }
         }

@@ -16,7 +16,7 @@ fn a_device_is_listed_and_found_by_name(queue: &Queue) -> Result<()> {
     assert!(platform.devices()?.contains(device));
     assert_eq!(Platform::named(&platform.name().to_uppercase())?, platform);
     assert_eq!(Device::named(&device.name().to_uppercase())?, *device);
-    assert_eq!(queue.zeroed::<u8>(1)?.device(), *device);
+    assert_eq!(queue.zeroed::<u8>(1)?.device(), device);
 
     let unknown = Platform::named("cuda:0");
     assert!(matches!(unknown, Err(Error::UnknownPlatform { .. })));
@@ -40,15 +40,23 @@ fn a_device_knows_its_limits(queue: &Queue) -> Result<()> {
             |_| {},
         )
     };
-    launch(properties.max_group_size)?.wait()?;
-    let refused = launch(properties.max_group_size + 1);
+    launch(properties.max_work_group_size)?.wait()?;
+    let refused = launch(properties.max_work_group_size + 1);
     assert!(matches!(refused, Err(Error::InvalidLaunch { .. })));
     Ok(())
 }
 
 const _: () = {
     const fn is_shareable<T: Send + Sync>() {}
-    is_shareable::<(Device, Queue, Buffer<u8>, Pinned<u8>, Event)>();
+    is_shareable::<(
+        Device,
+        Platform,
+        Queue,
+        Buffer<u8>,
+        Pinned<u8>,
+        Event,
+        Error,
+    )>();
     is_shareable::<(
         unisycl::EventFuture,
         unisycl::interop::Program,

@@ -14,7 +14,7 @@ use super::module::Modules;
 use super::sys::{self, CUcontext, CUdevice, CUdevice_attribute};
 use crate::disposal::report_leak;
 use crate::error::{Error, Result};
-use crate::platform::Properties;
+use crate::platform::DeviceProperties;
 use crate::sync::lock;
 
 const OLDEST_SM: u32 = 75;
@@ -23,7 +23,7 @@ pub(crate) struct Gpu {
     name: String,
     /// The compute capability, as in `sm_75`.
     pub(super) sm: u32,
-    pub(crate) properties: Properties,
+    pub(crate) properties: DeviceProperties,
     device: CUdevice,
     context: OnceLock<Context>,
     pub(super) modules: Modules,
@@ -162,10 +162,10 @@ impl Gpu {
         Ok(Self {
             name,
             sm,
-            properties: Properties {
+            properties: DeviceProperties {
                 index: ordinal as usize,
                 compute_capability: Some(major_and_minor(sm)),
-                ..Properties::new(memory_size as u64, units as usize, local as usize)
+                ..DeviceProperties::new(memory_size as u64, units as usize, local as usize)
             },
             device,
             context: OnceLock::new(),

@@ -12,7 +12,7 @@ use std::{env, thread};
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
 use crate::error::{Error, Result};
-use crate::platform::Properties;
+use crate::platform::DeviceProperties;
 
 /// Unoptimised code copies a kernel's local arrays many times over. Untouched pages cost nothing.
 pub(crate) const STACK_SIZE: usize = 64 << 20;
@@ -46,11 +46,11 @@ impl Pool {
         &self.name
     }
 
-    pub(crate) fn properties(&self) -> Properties {
+    pub(crate) fn properties(&self) -> DeviceProperties {
         // SAFETY: `sysconf` takes any name. It gives -1 for one that it does not know.
         let ask = |name| u64::try_from(unsafe { libc::sysconf(name) }).unwrap_or(0);
         let memory_size = ask(libc::_SC_PHYS_PAGES) * ask(libc::_SC_PAGESIZE);
-        Properties::new(memory_size, self.threads, super::LOCAL_MEMORY_SIZE)
+        DeviceProperties::new(memory_size, self.threads, super::LOCAL_MEMORY_SIZE)
     }
 
     pub(crate) fn describe_threads(&self) -> String {
