@@ -20,6 +20,7 @@ use crate::{Argument, Buffer, Extent, Result};
 /// Consecutive elements of a buffer, laid out in `D` dimensions, for a kernel to read.
 ///
 /// The kernel gets `&[T]` for one dimension, and a [`View`](crate::View) for two or three.
+#[must_use = "an argument does nothing unless it is passed to a launch"]
 pub struct Slice<'a, T, const D: usize = 1> {
     region: Region<'a>,
     /// Its product is the region's length.
@@ -27,19 +28,24 @@ pub struct Slice<'a, T, const D: usize = 1> {
     element: PhantomData<&'a Buffer<T>>,
 }
 
-/// The same, for a kernel to write. With one dimension, it is an argument like a `&mut Buffer`.
+/// Like a [`Slice`], for a kernel to write. With one dimension, it is an argument like a `&mut Buffer`.
+#[must_use = "an argument does nothing unless it is passed to a launch"]
 pub struct SliceMut<'a, T, const D: usize = 1>(Slice<'a, T, D>);
 
-/// See [`Buffer::per_item`].
+/// An argument that gives each item its own element, if it has one. See [`Buffer::per_item`].
+#[must_use = "an argument does nothing unless it is passed to a launch"]
 pub struct PerItem<'a, T, const D: usize = 1>(SliceMut<'a, T, D>);
 
-/// See [`Buffer::chunks_mut`].
+/// An argument that gives each item its own chunk. See [`Buffer::chunks_mut`].
+#[must_use = "an argument does nothing unless it is passed to a launch"]
 pub struct ChunksMut<'a, T>(SliceMut<'a, T>, usize);
 
-/// See [`Buffer::per_group`].
+/// An argument that gives each work-group its own element. See [`Buffer::per_group`].
+#[must_use = "an argument does nothing unless it is passed to a launch"]
 pub struct PerGroup<'a, T>(SliceMut<'a, T>);
 
-/// See [`Buffer::shared`].
+/// An argument that lets every item write any element. See [`Buffer::shared`].
+#[must_use = "an argument does nothing unless it is passed to a launch"]
 pub struct SharedSlice<'a, T, const D: usize = 1>(SliceMut<'a, T, D>);
 
 impl<T> Buffer<T> {
@@ -223,9 +229,9 @@ impl<T, const D: usize> Clone for Slice<'_, T, D> {
 impl<T, const D: usize> Copy for Slice<'_, T, D> {}
 
 macro_rules! arguments {
-    ($($argument:ty: $kind:ty, |$this:ident| $slice:expr, $partition:expr, $stored:expr;)*) => {$(
+    ($($name:ident<T $(, $dimensions:literal)?>: $kind:ty, |$this:ident| $slice:expr, $partition:expr, $stored:expr;)*) => {$(
         #[diagnostic::do_not_recommend]
-        impl<T: Copy + Send + Sync + 'static> Argument for $argument {
+        impl<T: Copy + Send + Sync + 'static> Argument for $name<'_, T $(, $dimensions)?> {
             type Kind = $kind;
 
             fn split<'a>(&'a self, bindings: &mut Bindings<'a>, _: Sealed) -> <$kind as Kind>::Stored {
@@ -235,10 +241,10 @@ macro_rules! arguments {
             }
         }
 
-        impl<T> fmt::Debug for $argument {
+        impl<T> fmt::Debug for $name<'_, T $(, $dimensions)?> {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 let $this = self;
-                (f.debug_struct(stringify!($argument)).field("shape", &$slice.shape))
+                (f.debug_struct(stringify!($name)).field("shape", &$slice.shape))
                     .finish_non_exhaustive()
             }
         }
@@ -253,16 +259,16 @@ fn elements<const D: usize>(shape: [usize; D]) -> Partition {
 }
 
 arguments! {
-    Slice<'_, T>: kind::Read<T, false>, |it| it, Partition::Whole, ();
-    Slice<'_, T, 2>: kind::ReadView<T, 2>, |it| it, Partition::Whole, it.checked_shape();
-    Slice<'_, T, 3>: kind::ReadView<T, 3>, |it| it, Partition::Whole, it.checked_shape();
-    SliceMut<'_, T>: kind::OwnElement<T, false>, |it| it.0, Partition::Whole, ();
-    PerItem<'_, T>: kind::OwnElementIfAny<T>, |it| it.0.0, elements(it.0.0.shape), ();
-    PerItem<'_, T, 2>: kind::OwnViewElement<T, 2>, |it| it.0.0, elements(it.0.0.shape), it.0.0.checked_shape();
-    PerItem<'_, T, 3>: kind::OwnViewElement<T, 3>, |it| it.0.0, elements(it.0.0.shape), it.0.0.checked_shape();
-    ChunksMut<'_, T>: kind::OwnChunk<T>, |it| it.0.0, Partition::Chunks { len: it.1 }, it.1;
-    PerGroup<'_, T>: kind::GroupSlot<T>, |it| it.0.0, Partition::Groups, ();
-    SharedSlice<'_, T>: kind::SharedSlice<T>, |it| it.0.0, Partition::Whole, ();
-    SharedSlice<'_, T, 2>: kind::SharedView<T, 2>, |it| it.0.0, Partition::Whole, it.0.0.checked_shape();
-    SharedSlice<'_, T, 3>: kind::SharedView<T, 3>, |it| it.0.0, Partition::Whole, it.0.0.checked_shape();
+    Slice<T>: kind::Read<T, false>, |it| it, Partition::Whole, ();
+    Slice<T, 2>: kind::ReadView<T, 2>, |it| it, Partition::Whole, it.checked_shape();
+    Slice<T, 3>: kind::ReadView<T, 3>, |it| it, Partition::Whole, it.checked_shape();
+    SliceMut<T>: kind::OwnElement<T, false>, |it| it.0, Partition::Whole, ();
+    PerItem<T>: kind::OwnElementIfAny<T>, |it| it.0.0, elements(it.0.0.shape), ();
+    PerItem<T, 2>: kind::OwnViewElement<T, 2>, |it| it.0.0, elements(it.0.0.shape), it.0.0.checked_shape();
+    PerItem<T, 3>: kind::OwnViewElement<T, 3>, |it| it.0.0, elements(it.0.0.shape), it.0.0.checked_shape();
+    ChunksMut<T>: kind::OwnChunk<T>, |it| it.0.0, Partition::Chunks { len: it.1 }, it.1;
+    PerGroup<T>: kind::GroupSlot<T>, |it| it.0.0, Partition::Groups, ();
+    SharedSlice<T>: kind::SharedSlice<T>, |it| it.0.0, Partition::Whole, ();
+    SharedSlice<T, 2>: kind::SharedView<T, 2>, |it| it.0.0, Partition::Whole, it.0.0.checked_shape();
+    SharedSlice<T, 3>: kind::SharedView<T, 3>, |it| it.0.0, Partition::Whole, it.0.0.checked_shape();
 }

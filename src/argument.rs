@@ -61,7 +61,7 @@ pub trait Arguments {
 /// Passes any plain data to a kernel, such as a `bool`, an enum or a struct with padding.
 ///
 /// The build fails if the type holds a reference or a pointer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Value<T>(pub T);
 
 pub(crate) mod sealed {

@@ -51,6 +51,7 @@ pub trait AtomicInteger: AtomicNumber {}
 /// # Ok::<(), unisycl::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug)]
+#[must_use = "it only gives access, and its methods do the work"]
 pub struct AtomicRef<'a, T> {
     cell: &'a Shared<T>,
     scope: Scope,

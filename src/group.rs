@@ -108,6 +108,7 @@ impl Group {
     /// If there is no such item.
     #[inline]
     #[track_caller]
+    #[must_use]
     pub fn broadcast<T: Pod>(self, value: T, from: usize) -> T {
         let () = T::FITS;
         let items = self.local_linear_range();
@@ -125,6 +126,7 @@ impl Group {
     /// Whether any item votes true.
     #[inline]
     #[track_caller]
+    #[must_use]
     pub fn any(self, vote: bool) -> bool {
         let votes = u32::from(self.sub_group.any(vote));
         self.totals(votes, |a, b| a | b).all != 0
@@ -133,6 +135,7 @@ impl Group {
     /// Whether every item votes true.
     #[inline]
     #[track_caller]
+    #[must_use]
     pub fn all(self, vote: bool) -> bool {
         !self.any(!vote)
     }
@@ -140,6 +143,7 @@ impl Group {
     /// All the values, combined in the order of their items. `combine` must be associative.
     #[inline]
     #[track_caller]
+    #[must_use]
     pub fn reduce<T: Pod>(self, value: T, combine: impl Fn(T, T) -> T) -> T {
         let () = T::FITS;
         let inclusive = self.sub_group.inclusive_scan(value, &combine);
@@ -149,6 +153,7 @@ impl Group {
     /// The values of the items up to the caller, combined in order. `combine` must be associative.
     #[inline]
     #[track_caller]
+    #[must_use]
     pub fn inclusive_scan<T: Pod>(self, value: T, combine: impl Fn(T, T) -> T) -> T {
         let () = T::FITS;
         let inclusive = self.sub_group.inclusive_scan(value, &combine);
@@ -162,6 +167,7 @@ impl Group {
     /// associative.
     #[inline]
     #[track_caller]
+    #[must_use]
     pub fn exclusive_scan<T: Pod>(self, value: T, mut first: T, combine: impl Fn(T, T) -> T) -> T {
         let () = T::FITS;
         let inclusive = self.sub_group.inclusive_scan(value, &combine);

@@ -8,7 +8,7 @@ use crate::range::{from_axes, linearize};
 /// One run of a kernel, at one index of a range of `D` dimensions.
 ///
 /// The last index varies fastest, as in a row-major array.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Item<const D: usize = 1> {
     id: [usize; D],
     range: [usize; D],

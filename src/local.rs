@@ -33,11 +33,13 @@ use crate::kind::{DynamicLocal, StaticLocal};
 /// # Ok::<(), unisycl::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug)]
+#[must_use = "an argument does nothing unless it is passed to a launch"]
 pub struct Local<T>(PhantomData<T>);
 
 /// The same as [`Local`], for a number of elements that the launch chooses. The kernel gets a
 /// [`&[Shared<T>]`](crate::Shared).
 #[derive(Clone, Copy, Debug)]
+#[must_use = "an argument does nothing unless it is passed to a launch"]
 pub struct LocalSlice<T> {
     len: usize,
     element: PhantomData<T>,

@@ -40,7 +40,7 @@ pub trait Extent<const D: usize>: sealed::Lengths<D> {}
 /// assert_eq!(queue.download(&out)?, [0, 0, 1, 1, 2]);
 /// # Ok::<(), unisycl::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct NdRange<const D: usize = 1> {
     global: [usize; D],
     local: [usize; D],
@@ -56,7 +56,7 @@ impl<const D: usize> NdRange<D> {
         }
     }
 
-    /// The same, with each length of `global` rounded up to such a multiple.
+    /// Like [`new`](Self::new), with each length of `global` rounded up to such a multiple.
     pub fn padded<E: Extent<D>>(global: E, local: E) -> Self {
         let mut range = Self::new(global, local);
         for (global, local) in range.global.iter_mut().zip(range.local) {
@@ -66,7 +66,8 @@ impl<const D: usize> NdRange<D> {
         range
     }
 
-    /// The number of groups, or `usize::MAX` if that is less.
+    /// The number of groups, which is the length that [`per_group`](crate::Buffer::per_group) needs. It
+    /// saturates at `usize::MAX`.
     pub fn group_count(&self) -> usize {
         (self.global.iter().zip(self.local))
             .map(|(global, local)| global.checked_div(local).unwrap_or(0))

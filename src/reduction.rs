@@ -47,6 +47,7 @@ use crate::{Argument, Group, Scope, Shared};
 /// assert_eq!((queue.download(&sum)?[0], queue.download(&max)?[0]), (7.0, 4.0));
 /// # Ok::<(), unisycl::Error>(())
 /// ```
+#[must_use = "an argument does nothing unless it is passed to a launch"]
 pub struct Reduction<'a, T, O> {
     result: SliceMut<'a, T>,
     identity: T,

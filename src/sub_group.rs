@@ -99,6 +99,7 @@ impl SubGroup {
     /// The `value` of `lane`, which each item may choose. It is unspecified if there is no such lane.
     #[inline]
     #[track_caller]
+    #[must_use]
     pub fn shuffle<T: Pod>(self, mut value: T, lane: usize) -> T {
         let bytes = (&raw mut value).cast::<u8>();
         let mut start = 0;
@@ -122,6 +123,7 @@ impl SubGroup {
     /// The `value` of the lane `delta` below the caller. It is unspecified if there is none.
     #[inline]
     #[track_caller]
+    #[must_use]
     pub fn shuffle_up<T: Pod>(self, value: T, delta: usize) -> T {
         self.shuffle(value, self.local_id().wrapping_sub(delta))
     }
@@ -129,6 +131,7 @@ impl SubGroup {
     /// The `value` of the lane `delta` above the caller. It is unspecified if there is none.
     #[inline]
     #[track_caller]
+    #[must_use]
     pub fn shuffle_down<T: Pod>(self, value: T, delta: usize) -> T {
         self.shuffle(value, self.local_id().wrapping_add(delta))
     }
@@ -136,6 +139,7 @@ impl SubGroup {
     /// The `value` of the lane `local_id() ^ mask`. It is unspecified if there is none.
     #[inline]
     #[track_caller]
+    #[must_use]
     pub fn shuffle_xor<T: Pod>(self, value: T, mask: usize) -> T {
         self.shuffle(value, self.local_id() ^ mask)
     }
@@ -147,6 +151,7 @@ impl SubGroup {
     /// If there is no such lane.
     #[inline]
     #[track_caller]
+    #[must_use]
     pub fn broadcast<T: Pod>(self, value: T, lane: usize) -> T {
         let lanes = self.local_range();
         assert!(
@@ -159,6 +164,7 @@ impl SubGroup {
     /// A mask in which bit `n` is the `vote` of lane `n`.
     #[inline]
     #[track_caller]
+    #[must_use]
     pub fn ballot(self, vote: bool) -> u64 {
         __unisycl_ballot(vote).into()
     }
@@ -166,6 +172,7 @@ impl SubGroup {
     /// Whether any item votes true.
     #[inline]
     #[track_caller]
+    #[must_use]
     pub fn any(self, vote: bool) -> bool {
         __unisycl_ballot(vote) != 0
     }
@@ -173,6 +180,7 @@ impl SubGroup {
     /// Whether every item votes true.
     #[inline]
     #[track_caller]
+    #[must_use]
     pub fn all(self, vote: bool) -> bool {
         !self.any(!vote)
     }
@@ -180,6 +188,7 @@ impl SubGroup {
     /// All the values combined in the order of their lanes. `combine` must be associative.
     #[inline]
     #[track_caller]
+    #[must_use]
     pub fn reduce<T: Pod>(self, value: T, combine: impl Fn(T, T) -> T) -> T {
         self.shuffle(self.inclusive_scan(value, combine), self.local_range() - 1)
     }
@@ -187,6 +196,7 @@ impl SubGroup {
     /// The values of the lanes up to the caller's, combined in order. `combine` must be associative.
     #[inline]
     #[track_caller]
+    #[must_use]
     pub fn inclusive_scan<T: Pod>(self, mut value: T, combine: impl Fn(T, T) -> T) -> T {
         // A lane takes only from lower ones, which exist in a partial sub-group too.
         let mut delta = 1;
@@ -204,6 +214,7 @@ impl SubGroup {
     /// associative.
     #[inline]
     #[track_caller]
+    #[must_use]
     pub fn exclusive_scan<T: Pod>(self, value: T, first: T, combine: impl Fn(T, T) -> T) -> T {
         let before = self.shuffle_up(self.inclusive_scan(value, &combine), 1);
         if self.is_leader() {
