@@ -1,0 +1,160 @@
+//! The types that have atomics, and the operations that differ between them.
+
+use std::sync::atomic::Ordering::{self, Acquire, Relaxed};
+
+use bytemuck::{Pod, must_cast};
+use unisycl_abi::intrinsic::{AtomicOperation, AtomicScope};
+
+use super::{AtomicRef, Scope};
+use crate::intrinsics::{__unisycl_atomic, AtomicWord};
+
+/// A type that has atomics: a 32- or 64-bit integer or float.
+pub trait AtomicNumber: Number {}
+
+/// An integer type that has atomics.
+pub trait AtomicInteger: AtomicNumber {}
+
+/// What differs between the types. The accesses are relaxed, and give the old value. `order` is that
+/// of the fences around them. No other crate can name this trait.
+pub trait Number: Pod {
+    type Word: AtomicWord;
+
+    fn negated(self) -> Self;
+    fn add_to(self, atomic: AtomicRef<'_, Self>, order: Ordering) -> Self;
+    fn min_into(self, atomic: AtomicRef<'_, Self>, order: Ordering) -> Self;
+    fn max_into(self, atomic: AtomicRef<'_, Self>, order: Ordering) -> Self;
+
+    #[inline]
+    fn to_word(self) -> Self::Word {
+        must_cast(self)
+    }
+
+    #[inline]
+    fn from_word(word: Self::Word) -> Self {
+        must_cast(word)
+    }
+}
+
+/// A relaxed access. It is a macro because the compiler needs constants in the call itself.
+macro_rules! relaxed {
+    ($atomic:expr, $operation:ident, $value:expr) => {
+        relaxed!($atomic, $operation, $value, $value)
+    };
+    ($atomic:expr, $operation:ident, $first:expr, $second:expr) => {{
+        let (address, operation) = ($atomic.cell.address(), AtomicOperation::$operation);
+        let [first, second] = [$first.to_word(), $second.to_word()];
+        // SAFETY: the cell holds one aligned word, and is reached only as that.
+        Number::from_word(unsafe {
+            match $atomic.scope {
+                Scope::Device => {
+                    __unisycl_atomic(address, operation, AtomicScope::Device, first, second)
+                }
+                _ => __unisycl_atomic(address, operation, AtomicScope::Group, first, second),
+            }
+        })
+    }};
+}
+pub(super) use relaxed;
+
+macro_rules! integers {
+    ($($integer:ty: $word:ty, $min:ident, $max:ident;)*) => {$(
+        impl AtomicNumber for $integer {}
+        impl AtomicInteger for $integer {}
+
+        impl Number for $integer {
+            type Word = $word;
+
+            #[inline]
+            fn negated(self) -> Self {
+                self.wrapping_neg()
+            }
+
+            #[inline]
+            fn add_to(self, atomic: AtomicRef<'_, Self>, _: Ordering) -> Self {
+                relaxed!(atomic, Add, self)
+            }
+
+            #[inline]
+            fn min_into(self, atomic: AtomicRef<'_, Self>, _: Ordering) -> Self {
+                relaxed!(atomic, $min, self)
+            }
+
+            #[inline]
+            fn max_into(self, atomic: AtomicRef<'_, Self>, _: Ordering) -> Self {
+                relaxed!(atomic, $max, self)
+            }
+        }
+    )*};
+}
+
+integers! {
+    i32: u32, MinSigned, MaxSigned;
+    u32: u32, MinUnsigned, MaxUnsigned;
+    i64: u64, MinSigned, MaxSigned;
+    u64: u64, MinUnsigned, MaxUnsigned;
+    isize: u64, MinSigned, MaxSigned;
+    usize: u64, MinUnsigned, MaxUnsigned;
+}
+
+macro_rules! floats {
+    ($($float:ty: $word:ty, $tiny:expr;)*) => {$(
+        impl AtomicNumber for $float {}
+
+        impl Number for $float {
+            type Word = $word;
+
+            #[inline]
+            fn negated(self) -> Self {
+                -self
+            }
+
+            #[inline]
+            fn add_to(self, atomic: AtomicRef<'_, Self>, order: Ordering) -> Self {
+                if self.abs() < $tiny {
+                    change_float(atomic, order, |old| old + self)
+                } else {
+                    relaxed!(atomic, AddFloat, self)
+                }
+            }
+
+            #[inline]
+            fn min_into(self, atomic: AtomicRef<'_, Self>, order: Ordering) -> Self {
+                change_float(atomic, order, |old| old.min(self))
+            }
+
+            #[inline]
+            fn max_into(self, atomic: AtomicRef<'_, Self>, order: Ordering) -> Self {
+                change_float(atomic, order, |old| old.max(self))
+            }
+        }
+    )*};
+}
+
+// A GPU's atomic addition of `f32`s flushes subnormals to zero. From 2^-100 up that cannot show: a
+// subnormal is less than half of the addend's last place, and no sum but zero is as small as one.
+floats! {
+    f32: u32, f32::from_bits((127 - 100) << 23);
+    f64: u64, 0.0;
+}
+
+/// A relaxed [`AtomicRef::update`] that writes nothing if nothing would change, which is the usual
+/// case for a minimum or a maximum, and spares it the contention. A release must write all the same, or
+/// a later acquire would have nothing to read from.
+#[inline]
+fn change_float<T: AtomicNumber>(
+    atomic: AtomicRef<'_, T>,
+    order: Ordering,
+    change: impl Fn(T) -> T,
+) -> T {
+    let mut old = atomic.load(Relaxed);
+    loop {
+        let new = change(old);
+        if new.to_word() == old.to_word() && matches!(order, Relaxed | Acquire) {
+            return old;
+        }
+        match atomic.compare_exchange(old, new, Relaxed, Relaxed) {
+            Ok(_) => return old,
+            Err(actual) => old = actual,
+        }
+    }
+}
