@@ -150,7 +150,7 @@ fn a_broadcast_needs_its_item(queue: &Queue) -> Result<()> {
         (4usize,),
         #[sycl_kernel]
         |item, from| {
-            item.group().broadcast(1u8, from);
+            _ = item.group().broadcast(1u8, from);
         },
     )?;
     let panic = panic_of(queue.wait());

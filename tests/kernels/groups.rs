@@ -354,7 +354,7 @@ fn the_host_unwinds_the_items_that_wait_when_a_launch_fails() -> Result<()> {
     struct Guard(NdItem);
     impl Drop for Guard {
         fn drop(&mut self) {
-            self.0.group().any(true);
+            _ = self.0.group().any(true);
             // The branch is not device code, so it may do anything.
             if is_x86_feature_detected!("sse3") {
                 DROPS.fetch_add(1, Relaxed);

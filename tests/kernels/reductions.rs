@@ -174,7 +174,7 @@ fn odd_layouts(
 ) {
     assert!(local_bytes.len() == bytes && local_units.len() == units);
     assert!(std::hint::black_box(&raw const *local_wide).is_aligned());
-    item.group().broadcast((), 0);
+    let () = item.group().broadcast((), 0);
     local_units[units - 1].set(());
     if item.group().is_leader() {
         local_wide.set(Wide(std::array::from_fn(|i| i as u64)));

@@ -49,8 +49,8 @@ pub(crate) fn coded<T>(result: Result<T>) -> Result<T, u64> {
 pub(crate) fn peek(buffer: &Buffer<u64>) -> Result<Vec<u64>> {
     let device = buffer.device();
     // SAFETY: the buffer outlives the alias, and nothing in flight uses it.
-    let alias = unsafe { Buffer::from_device_ptr(&device, buffer.device_ptr(), buffer.len()) }?;
-    Queue::new(&device)?.download(&alias)
+    let alias = unsafe { Buffer::from_device_ptr(device, buffer.device_ptr(), buffer.len()) }?;
+    Queue::new(device)?.download(&alias)
 }
 
 /// Holds a queue's later work back until it is dropped.
