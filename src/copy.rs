@@ -6,6 +6,13 @@ use self::sealed::Untyped;
 use crate::{Buffer, Event, Pinned, Queue, Result};
 
 /// Memory that a queue can copy and fill while the host goes on: a [`Buffer`], or [`Pinned`] memory.
+///
+/// No other crate can implement it, even for an element type of its own:
+///
+/// ```compile_fail,E0277
+/// struct Byte(u8);
+/// impl unisycl::Storage<Byte> for unisycl::Buffer<bool> {}
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be copied asynchronously as elements of `{T}`",
     note = "use a `Buffer` or `Pinned` memory; for a slice, use `read_blocking` or `write_blocking`"
