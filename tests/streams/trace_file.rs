@@ -122,23 +122,31 @@ fn each_queue_has_a_track_of_its_operations(queue: &Queue) -> Result<()> {
 
 /// All is submitted at once. The second queue's launch then waits on the device for the first's.
 fn a_slice_is_when_the_work_ran(queue: &Queue) -> Result<()> {
+    // With a seed, the simulator runs work long after the call that submits it.
+    for seed in ["1", "2", "3"] {
+        check_order_and_lengths(queue, seed);
+    }
+    Ok(())
+}
+
+fn check_order_and_lengths(queue: &Queue, seed: &str) {
     const PAUSE: Duration = Duration::from_millis(50);
-    let trace = Trace::of(|| {
-        let second = Queue::new(queue.device())?;
-        let (mut x, mut y) = (queue.zeroed(1)?, queue.zeroed(1)?);
-        queue.enqueue_callback(|_| thread::sleep(PAUSE))?;
-        queue.parallel_for(1, (500_000, &mut x), churn)?;
-        mix(&second, &x, &mut y, 0)?.wait()
-    });
+    let trace = Trace::new();
+    child::try_run(
+        &[("UNISYCL_TRACE", &trace.0), ("UNISYCL_SIM_SEED", seed)],
+        || {
+            let second = Queue::new(queue.device())?;
+            let (mut x, mut y) = (queue.zeroed(1)?, queue.zeroed(1)?);
+            queue.enqueue_callback(|_| thread::sleep(PAUSE))?;
+            queue.parallel_for(1, (2_000_000, &mut x), churn)?;
+            mix(&second, &x, &mut y, 0)?.wait()
+        },
+    );
     let (first, second) = (trace.track("queue 1"), trace.track("queue 2"));
     let [pause, long, next] = [&first[0], &first[1], &second[0]].map(times);
-    let wait = trace.track("thread").into_iter();
-    let wait = times(
-        &wait
-            .rev()
-            .find(|it| it["name"] == "wait" && it["args"]["queue"] == 2)
-            .unwrap(),
-    );
+    let mut waits = trace.track("thread");
+    waits.retain(|it| it["name"] == "wait" && it["args"]["queue"] == 2);
+    let wait = times(&waits[0]);
     assert!(pause.1 - pause.0 >= PAUSE.as_secs_f64() * 1e3);
     assert!(pause.1 < long.0);
     // These are on different tracks, and so are only as exact as a GPU's clock is known.
@@ -146,7 +154,6 @@ fn a_slice_is_when_the_work_ran(queue: &Queue) -> Result<()> {
     assert!(long.1 - long.0 > 2.0 * slack, "{long:?}");
     assert!(long.1 < next.0 + slack, "{long:?} {next:?}");
     assert!(next.1 < wait.1 + slack, "{next:?} {wait:?}");
-    Ok(())
 }
 
 fn failures_are_marked(queue: &Queue) -> Result<()> {
