@@ -1,6 +1,10 @@
 //! Libraries that know nothing of unisycl.
 
-use crate::project::{Project, outputs};
+use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
+
+use crate::outcome::Outcome;
+use crate::project::{Project, WORKSPACES, outputs};
 use crate::source::{computing, program};
 
 const PLAIN: &str = "
@@ -51,7 +55,7 @@ fn an_attribute_anywhere_in_the_library_supplies_bodies() {
     using_plain("by_attribute", BOTH)
         .edit("src/lib.rs", "pub fn", marked)
         .prints("run", "27")
-        .prints("run --release", "27");
+        .prints("run --config release.toml", "27");
 }
 
 #[test]
@@ -60,14 +64,36 @@ fn embedded_bitcode_supplies_bodies() {
         .edit("src/lib.rs", "pub fn", "#[inline(never)] pub fn")
         .wrap_rustc(EMBED_BITCODE)
         .prints("run", "27")
-        .prints("run --release", "27");
+        .prints("run --config release.toml", "27");
 }
 
+/// LTO has cargo build the compiler again, so this one build also has the other settings of a shipped
+/// program, and a target folder with an awkward name.
 #[test]
-fn lto_supplies_bodies() {
-    using_plain("by_lto", BOTH)
-        .manifest("[profile.dev]\nlto = true")
-        .prints("run", "27");
+fn lto_supplies_bodies_to_a_release_for_a_named_target_that_aborts_on_panic() {
+    const TRIPLE: &str = "x86_64-unknown-linux-gnu";
+    const SIGABRT: i32 = 6;
+    let project = using_plain("shipped", BOTH);
+    project.manifest("[profile.release]\nlto = true\npanic = 'abort'");
+    let target = Path::new(WORKSPACES).join("tärget 目录");
+    let build_and_run = || {
+        let mut build = project.cargo_command(&format!("build --release --target {TRIPLE}"));
+        let _ = Outcome::of(build.env("CARGO_TARGET_DIR", &target)).succeeds();
+        project.run_on_each_device(&target.join(TRIPLE).join("release/shipped"))
+    };
+    for outcome in build_and_run() {
+        assert_eq!(outcome.succeeds().stdout, "27\n");
+    }
+
+    project.edit("src/main.rs", "upload(&[1])", "upload(&[2])");
+    let [host, cpu, simulator] = build_and_run();
+    assert_eq!(host.status.signal(), Some(SIGABRT), "{host}");
+    for device in [cpu, simulator] {
+        assert_eq!(device.status.code(), Some(1), "{device}");
+        (device.says("`compute`"))
+            .says("src/main.rs:5:")
+            .says("index out of bounds");
+    }
 }
 
 #[test]

@@ -6,6 +6,7 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use crate::outcome::Outcome;
+use crate::process::Process;
 use crate::project::Project;
 use crate::source::computing;
 
@@ -37,7 +38,7 @@ fn any_other_failure_of_the_second_pass_fails_the_build() {
     let project = Project::new("fickle");
     let source = format!("#![forbid(unsafe_code)]\n{}", computing(FICKLE, "2"));
     project.write("src/main.rs", &source);
-    for build in ["build", "build --release"] {
+    for build in ["build", "build --config release.toml"] {
         (project.cargo(build))
             .has_one_error("unisycl could not compile this crate's kernels")
             .says("assertion failed");
@@ -113,8 +114,7 @@ fn build_with_crashes(project: &Project) -> Outcome {
     let mut cargo = build.stderr(Stdio::piped()).spawn().unwrap();
     while cargo.try_wait().unwrap().is_none() {
         if fs::remove_file(&cache).is_ok() {
-            let abort = format!("kill -ABRT {}", youngest_descendant(cargo.id()));
-            let _ = Outcome::of(Command::new("sh").args(["-c", &abort])).succeeds();
+            youngest_descendant(Process::from(&cargo)).signal("ABRT");
         }
         sleep(Duration::from_millis(10));
     }
@@ -123,14 +123,10 @@ fn build_with_crashes(project: &Project) -> Outcome {
 }
 
 /// The end of a line of processes that each have one child.
-fn youngest_descendant(process: u32) -> u32 {
-    let threads = fs::read_dir(format!("/proc/{process}/task")).expect("the build is waiting");
-    let children: String = threads
-        .filter_map(|thread| fs::read_to_string(thread.ok()?.path().join("children")).ok())
-        .collect();
-    match children.split_whitespace().collect::<Vec<_>>()[..] {
+fn youngest_descendant(process: Process) -> Process {
+    match &process.children()[..] {
         [] => process,
-        [child] => youngest_descendant(child.parse().unwrap()),
-        _ => panic!("process {process} has the children {children}"),
+        &[child] => youngest_descendant(child),
+        children => panic!("{process:?} has the children {children:?}"),
     }
 }

@@ -306,7 +306,7 @@ fn a_layout_may_depend_on_debug_assertions() {
     Project::new("layout")
         .write("src/main.rs", &program(items, launch))
         .prints("run", "2116")
-        .prints("run --release", "104");
+        .prints("run --config release.toml", "104");
 }
 
 #[test]
@@ -316,7 +316,7 @@ fn overflow_checks_are_those_of_the_profile() {
     for outcome in project.cargo_on_each_device("run") {
         outcome.fails().says("attempt to add with overflow");
     }
-    project.prints("run --release", "0");
+    project.prints("run --config release.toml", "0");
 }
 
 #[test]

@@ -39,14 +39,11 @@ fn a_kernel_with_private_helpers_runs_from_every_target_of_its_package() {
         .write("src/main.rs", &main)
         .write("examples/package_example.rs", &main)
         .write("tests/package_test.rs", &test);
-    for profile in ["dev", "release"] {
+    for profile in ["", " --config release.toml"] {
         project
-            .prints(&format!("run --profile {profile}"), "44")
-            .prints(
-                &format!("run --profile {profile} --example package_example"),
-                "44",
-            );
-        let test = format!("test --profile {profile} --test package_test -- --nocapture");
+            .prints(&format!("run{profile}"), "44")
+            .prints(&format!("run{profile} --example package_example"), "44");
+        let test = format!("test{profile} --test package_test -- --nocapture");
         for outcome in project.cargo_on_each_device(&test) {
             outcome.succeeds().says("44\n").says("1 passed");
         }
@@ -55,14 +52,28 @@ fn a_kernel_with_private_helpers_runs_from_every_target_of_its_package() {
 
 #[test]
 fn an_edit_of_a_helper_reaches_the_binary() {
-    Project::new("helped")
+    let project = Project::new("helped");
+    let kernel = "
+        mod file;
+        #[sycl_kernel]
+        fn more(_: Item, y: &mut u32) { *y += file::value() + helped_far::value() }";
+    let more =
+        "queue.parallel_for(1, (&mut *y,), helped::compute)?; queue.parallel_for(1, (y,), more)?;";
+    project
+        .manifest("helped_far.path = 'helped_far'")
+        .library("helped_far", "", "#[inline] pub fn value() -> u32 { 1000 }")
         .write("src/lib.rs", KERNELS)
-        .write("src/main.rs", &launching("helped::compute"))
-        .prints("run", "44")
+        .write("src/file.rs", "pub fn value() -> u32 { 100 }")
+        .write("src/main.rs", &program(kernel, more))
+        .prints("run", "1144")
         .edit("src/lib.rs", "[10, 20]", "[10, 30]")
-        .prints("run", "64")
+        .prints("run", "1164")
         .edit("src/lib.rs", "(0..2)", "(0..3)")
-        .prints("run", "94");
+        .prints("run", "1194")
+        .edit("src/file.rs", "100", "200")
+        .prints("run", "1294")
+        .edit("helped_far/src/lib.rs", "1000", "2000")
+        .prints("run", "2294");
 }
 
 #[test]
@@ -120,7 +131,7 @@ fn a_launcher_that_its_caller_instantiates_needs_an_attribute_there() {
     project
         .write("src/main.rs", &program("", "launchers::plain(queue, y)?;"))
         .prints("run", "3")
-        .prints("run --release", "3");
+        .prints("run --config release.toml", "3");
 }
 
 #[test]

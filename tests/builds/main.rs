@@ -1,16 +1,20 @@
 //! Whole builds: each test writes a small workspace, and has the real cargo build and run it.
 //!
-//! The workspaces share one target folder, so unisycl and its dependencies compile once for each
-//! profile. Packages therefore need names that no other test uses.
+//! The workspaces share one target folder, so unisycl and its dependencies compile only once.
+//! Packages therefore need names that no other test uses.
 
 mod architectures;
 mod dependencies;
 mod failures;
 mod identity;
+mod interruptions;
 mod libraries;
 mod outcome;
+mod process;
 mod program;
 mod project;
 mod rebuilds;
 mod source;
 mod tools;
+mod unsupported;
+mod workspace;

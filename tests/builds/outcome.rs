@@ -40,6 +40,7 @@ impl Outcome {
         let headings: Vec<_> = (self.stderr.lines())
             .filter(|line| line.starts_with("error") || line.starts_with("warning"))
             .filter(|line| !line.starts_with("error: could not compile"))
+            .filter(|line| !line.starts_with("error: build script logged errors"))
             .filter(|line| !line.starts_with("warning: build failed"))
             .collect();
         assert!(

@@ -1,10 +1,9 @@
 //! What one crate builds to.
 
 use std::fmt::Write;
-use std::os::unix::process::ExitStatusExt;
 
 use crate::outcome::Outcome;
-use crate::project::{Device, Project, with_simulator};
+use crate::project::{Project, with_simulator};
 use crate::source::computing;
 
 #[test]
@@ -12,7 +11,7 @@ fn the_first_example_needs_only_the_dependency() {
     Project::new("first")
         .write("src/main.rs", include_str!("../../examples/saxpy.rs"))
         .prints("run", "")
-        .prints("run --release", "");
+        .prints("run --config release.toml", "");
 }
 
 #[test]
@@ -34,22 +33,6 @@ fn one_file_runs_with_and_without_a_driver() {
     assert_eq!([&alone.stdout, &simulated.stdout], ["2\n"; 2]);
     assert!(simulated.stderr.starts_with("cuda"), "{simulated}");
     assert_ne!(alone.stderr, simulated.stderr);
-}
-
-#[test]
-fn under_panic_abort_only_the_host_aborts() {
-    const SIGABRT: i32 = 6;
-    let project = Project::new("aborting");
-    project.write("src/main.rs", &computing("", "[7][*y as usize]"));
-    let _ = project.cargo("rustc -- -Cpanic=abort").succeeds();
-    let [host, simulator] =
-        Device::ALL.map(|it| Outcome::of(it.select(&mut project.command(project.binary()))));
-    assert_eq!(host.status.signal(), Some(SIGABRT), "{host}");
-    assert_eq!(simulator.status.code(), Some(1), "{simulator}");
-    simulator
-        .says("`compute`")
-        .says("src/main.rs:5:")
-        .says("index out of bounds");
 }
 
 #[test]

@@ -2,15 +2,37 @@
 
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{self, Command};
 use std::sync::LazyLock;
 use std::{env, fs};
 
 use crate::outcome::Outcome;
 
-const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
-const WORKSPACES: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/builds");
+pub(crate) const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
+pub(crate) const WORKSPACES: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/builds");
 const TARGET: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/builds/target");
+
+/// Keeps the compiler's own build the same under [`RELEASE`], and the crates outside the workspace cheap.
+pub(crate) const PROFILE: &str = "
+    [profile.dev.build-override]
+    opt-level = 0
+    debug-assertions = true
+    overflow-checks = true
+    strip = false
+    [profile.dev.package.'*']
+    debug = false
+    incremental = false
+";
+
+/// `--config release.toml` gives rustc the options of `--release`, which would build the compiler again.
+const RELEASE: &str = "
+    [profile.dev]
+    opt-level = 3
+    debug = false
+    debug-assertions = false
+    overflow-checks = false
+    incremental = false
+";
 
 pub(crate) struct Project {
     name: String,
@@ -19,8 +41,9 @@ pub(crate) struct Project {
 
 #[derive(Clone, Copy)]
 pub(crate) enum Device {
+    /// Only this one runs none of the code that the build embedded.
     Host,
-    /// Only this one runs the code that the build embedded.
+    Cpu,
     Simulator,
 }
 
@@ -38,13 +61,13 @@ impl Project {
         recreate(&project.folder);
         let lock = |folder: &Path| folder.join("Cargo.lock");
         fs::copy(lock(CHECKOUT.as_ref()), lock(&project.folder)).unwrap();
-        project.manifest("");
+        project.manifest("").write("release.toml", RELEASE);
         project
     }
 
     /// Rewrites the root manifest. `rest` continues its table of dependencies.
     pub(crate) fn manifest(&self, rest: &str) -> &Self {
-        let manifest = format!("[workspace]\n{}", manifest(&self.name, rest));
+        let manifest = format!("[workspace]\n{PROFILE}\n{}", manifest(&self.name, rest));
         self.write("Cargo.toml", &manifest)
     }
 
@@ -71,13 +94,19 @@ impl Project {
     /// Has cargo run this shell script in place of rustc, with the command line as its arguments.
     /// Unlike `RUSTFLAGS`, this leaves the crates outside the workspace as they are.
     pub(crate) fn wrap_rustc(&self, script: &str) -> &Self {
-        // A program that is written while another thread forks can be busy when it is run.
-        self.write("wrapper.sh", &format!("#!/bin/sh\n{script}\n"));
-        let copy = ["wrapper.sh", "wrapper"].map(|file| self.folder.join(file));
-        fs::set_permissions(&copy[0], fs::Permissions::from_mode(0o755)).unwrap();
-        let _ = Outcome::of(Command::new("cp").args(copy)).succeeds();
+        self.script("wrapper", script);
         let config = "build.rustc-workspace-wrapper = './wrapper'";
         self.write(".cargo/config.toml", config)
+    }
+
+    /// Writes a shell script, and gives its path.
+    pub(crate) fn script(&self, name: &str, script: &str) -> PathBuf {
+        // A program that is written while another thread forks can be busy when it is run.
+        self.write("draft.sh", &format!("#!/bin/sh\n{script}\n"));
+        let [draft, program] = ["draft.sh", name].map(|file| self.folder.join(file));
+        fs::set_permissions(&draft, fs::Permissions::from_mode(0o755)).unwrap();
+        let _ = Outcome::of(Command::new("cp").args([&draft, &program])).succeeds();
+        program
     }
 
     pub(crate) fn cargo_command(&self, arguments: &str) -> Command {
@@ -110,7 +139,7 @@ impl Project {
         Outcome::of(&mut self.cargo_command(arguments))
     }
 
-    pub(crate) fn cargo_on_each_device(&self, arguments: &str) -> [Outcome; 2] {
+    pub(crate) fn cargo_on_each_device(&self, arguments: &str) -> [Outcome; 3] {
         Device::ALL.map(|device| Outcome::of(device.select(&mut self.cargo_command(arguments))))
     }
 
@@ -121,6 +150,10 @@ impl Project {
             assert_eq!(outcome.succeeds().stdout.trim_end(), expected);
         }
         self
+    }
+
+    pub(crate) fn run_on_each_device(&self, program: &Path) -> [Outcome; 3] {
+        Device::ALL.map(|device| Outcome::of(device.select(&mut self.command(program))))
     }
 
     /// The root package's binary, in the dev profile.
@@ -144,11 +177,12 @@ impl Project {
 }
 
 impl Device {
-    pub(crate) const ALL: [Self; 2] = [Self::Host, Self::Simulator];
+    pub(crate) const ALL: [Self; 3] = [Self::Host, Self::Cpu, Self::Simulator];
 
     pub(crate) fn select(self, command: &mut Command) -> &mut Command {
         match self {
             Self::Host => command.env("UNISYCL_DEVICE", "host"),
+            Self::Cpu => command.env("UNISYCL_DEVICE", "cpu"),
             Self::Simulator => with_simulator(command).env("UNISYCL_DEVICE", "cuda"),
         }
     }
@@ -160,8 +194,11 @@ pub(crate) fn with_simulator(command: &mut Command) -> &mut Command {
         let library = unisycl_test_support::simulator_path();
         assert!(library.exists(), "cargo builds {}", library.display());
         let folder = Path::new(WORKSPACES).join("driver");
-        recreate(&folder);
-        symlink(library, folder.join("libcuda.so")).unwrap();
+        fs::create_dir_all(&folder).unwrap();
+        // Another process of tests may be loading through the link.
+        let draft = folder.join(process::id().to_string());
+        symlink(library, &draft).unwrap();
+        fs::rename(draft, folder.join("libcuda.so")).unwrap();
         folder
     });
     command.env("LD_LIBRARY_PATH", &*DRIVER)

@@ -118,7 +118,7 @@ fn only_the_kernels_that_changed_are_compiled_again() {
     bytes[in_ptx] = b'9';
     fs::write(&cache, &bytes).unwrap();
     project.edit("src/main.rs", "#[sycl_kernel]", "\n\n#[sycl_kernel]");
-    let [host, device] = project.cargo_on_each_device("run");
+    let [host, _, device] = project.cargo_on_each_device("run");
     host.succeeds().says("123456");
     device.succeeds().says("923456");
 
@@ -133,6 +133,27 @@ fn only_the_kernels_that_changed_are_compiled_again() {
     project
         .edit("src/main.rs", "upload(&[2])", "upload(&[1])")
         .prints("run", "123456");
+}
+
+#[test]
+fn a_build_writes_only_in_the_target_folder() {
+    let project = two_crates("tidy", "tidy");
+    let script = r#"
+        export RUSTUP_HOME=${RUSTUP_HOME:-$HOME/.rustup}
+        export HOME=$PWD/home TMPDIR=$PWD/temporary
+        unset XDG_CACHE_HOME XDG_DATA_HOME XDG_STATE_HOME
+        exec "$@""#;
+    project.write("home/.keep", "").write("temporary/.keep", "");
+    project.wrap_rustc(script).clean("tidy");
+    // Cargo itself edits the lock file.
+    let _ = project.cargo("tree").succeeds();
+    let state = || {
+        let files = files(&project.folder).into_iter();
+        Vec::from_iter(files.map(|(path, file)| (path, file.modified().unwrap())))
+    };
+    let before = state();
+    project.prints("run", "7");
+    assert_eq!(state(), before);
 }
 
 type Files = BTreeMap<PathBuf, fs::Metadata>;

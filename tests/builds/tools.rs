@@ -60,6 +60,20 @@ fn arguments_may_come_from_a_file() {
 }
 
 #[test]
+fn a_wrapper_sees_each_crate_once() {
+    let project = Project::new("wrapped");
+    project.write("src/main.rs", &computing("", "*y + 1"));
+    let script = r#"echo "$CARGO_CRATE_NAME" >> "$(dirname "$0")/calls"; exec "$@""#;
+    let wrapper = project.script("wrapper", script);
+    let _ = Outcome::of(project.cargo_command("build").env("RUSTC_WRAPPER", wrapper)).succeeds();
+    for outcome in project.run_on_each_device(&project.binary()) {
+        assert_eq!(outcome.succeeds().stdout, "2\n");
+    }
+    let calls = fs::read_to_string(project.folder.join("calls")).unwrap();
+    assert_eq!(calls.lines().filter(|&it| it == "wrapped").count(), 1);
+}
+
+#[test]
 fn coverage_instruments_the_host_alone() {
     let library = "
         #[inline] pub fn inlined(x: u32) -> u32 { if x > 0 { private(x) } else { 0 } }

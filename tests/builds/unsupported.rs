@@ -1,0 +1,88 @@
+//! Hosts, targets and compilers that unisycl refuses.
+
+use std::path::Path;
+
+use crate::outcome::Outcome;
+use crate::project::{Project, WORKSPACES};
+use crate::source::computing;
+
+#[track_caller]
+fn assert_refused(outcome: Outcome, found: &str) {
+    (outcome.has_one_error(found))
+        .says("only on and for x86_64-unknown-linux-gnu")
+        .says("LLVM 22 or 23 as a shared library");
+}
+
+#[test]
+fn another_host_or_llvm_gets_one_error() {
+    let project = Project::new("other_rust");
+    project.write("src/main.rs", &computing("", "1"));
+    for (edit, found) in [
+        (
+            "s/^host: .*/host: aarch64-apple-darwin/",
+            "runs on aarch64-apple-darwin",
+        ),
+        (
+            "s/^LLVM version: .*/LLVM version: 21.1.8/",
+            "has LLVM 21.1.8",
+        ),
+        (
+            "s/^LLVM version: .*/LLVM version: 24.1.0/",
+            "has LLVM 24.1.0",
+        ),
+        ("/^LLVM version/d", "has no LLVM"),
+        (
+            "s|^/.*|/no/such/sysroot|",
+            "/no/such/sysroot/lib has no libLLVM-2",
+        ),
+    ] {
+        // This rustc describes itself falsely, but only to the build script that checks it.
+        let script = format!(
+            r#"[ "$CARGO_PKG_NAME" = unisycl-toolchain ] || exec rustc "$@"
+            rustc "$@" | sed '{edit}'"#
+        );
+        let mut build = project.cargo_command("build");
+        build
+            .env("RUSTC", project.script("other-rustc", &script))
+            .env("CARGO_TARGET_DIR", Path::new(WORKSPACES).join("refused"));
+        assert_refused(Outcome::of(&mut build), found);
+    }
+}
+
+#[test]
+fn another_target_gets_one_error() {
+    const TARGET: &str = "aarch64-unknown-linux-gnu";
+    let project = Project::new("other_target");
+    project
+        .write("src/main.rs", &computing("", "1"))
+        .prints("run", "1");
+    // That target's standard library may not be installed, so the host's stands in for it.
+    let script = format!(
+        r#"[ "$CARGO_PKG_NAME" ] && for word; do
+            shift
+            [ "$word" = {TARGET} ] && word=x86_64-unknown-linux-gnu
+            set -- "$@" "$word"
+        done
+        exec "$@""#
+    );
+    let mut check = project.cargo_command(&format!("check --keep-going --target {TARGET}"));
+    check.env("RUSTC_WRAPPER", project.script("wrapper", &script));
+    assert_refused(Outcome::of(&mut check), &format!("the target is {TARGET}"));
+}
+
+/// A crate that did not could add errors of its own, depending on the order in which cargo builds.
+#[test]
+fn every_crate_waits_for_the_check() {
+    let project = Project::new("gated");
+    project.write("src/main.rs", &computing("", "1"));
+    let tree = |options| project.cargo(&format!("tree --prefix=none --format={{p}}{options}"));
+    let (all, waiting) = (
+        tree("").succeeds(),
+        tree(" --invert=unisycl-toolchain").succeeds(),
+    );
+    all.says("unisycl-runtime ");
+    let names = all.stdout.lines().filter_map(|line| line.split(' ').next());
+    for name in names.filter(|name| name.starts_with("unisycl")) {
+        waiting.says(&format!("{name} "));
+    }
+}
