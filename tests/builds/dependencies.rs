@@ -3,8 +3,10 @@
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 
+use unisycl_test_support::builds::{SHIPPED_PROFILE, SHIPPED_TARGET, TRIPLE};
+
 use crate::outcome::Outcome;
-use crate::project::{Project, WORKSPACES, outputs};
+use crate::project::{Project, outputs};
 use crate::source::{computing, program};
 
 const PLAIN: &str = "
@@ -71,11 +73,10 @@ fn embedded_bitcode_supplies_bodies() {
 /// program, and a target folder with an awkward name.
 #[test]
 fn lto_supplies_bodies_to_a_release_for_a_named_target_that_aborts_on_panic() {
-    const TRIPLE: &str = "x86_64-unknown-linux-gnu";
     const SIGABRT: i32 = 6;
     let project = using_plain("shipped", BOTH);
-    project.manifest("[profile.release]\nlto = true\npanic = 'abort'");
-    let target = Path::new(WORKSPACES).join("tärget 目录");
+    project.manifest(SHIPPED_PROFILE);
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join(SHIPPED_TARGET);
     let build_and_run = || {
         let mut build = project.cargo_command(&format!("build --release --target {TRIPLE}"));
         let _ = Outcome::of(build.env("CARGO_TARGET_DIR", &target)).succeeds();

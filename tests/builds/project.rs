@@ -1,28 +1,17 @@
 //! A workspace of a user's, with none of this repository's settings.
 
+use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::process::{self, Command};
 use std::sync::LazyLock;
-use std::{env, fs};
+
+use unisycl_test_support::builds::{self, PROFILE};
 
 use crate::outcome::Outcome;
 
 pub(crate) const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
 pub(crate) const WORKSPACES: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/builds");
-const TARGET: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/builds/target");
-
-/// Keeps the compiler's own build the same under [`RELEASE`], and the crates outside the workspace cheap.
-pub(crate) const PROFILE: &str = "
-    [profile.dev.build-override]
-    opt-level = 0
-    debug-assertions = true
-    overflow-checks = true
-    strip = false
-    [profile.dev.package.'*']
-    debug = false
-    incremental = false
-";
 
 /// `--config release.toml` gives rustc the options of `--release`, which would build the compiler again.
 const RELEASE: &str = "
@@ -111,26 +100,12 @@ impl Project {
 
     pub(crate) fn cargo_command(&self, arguments: &str) -> Command {
         let mut command = self.command(env!("CARGO"));
-        command
-            .args(arguments.split(' '))
-            .env("CARGO_NET_OFFLINE", "true")
-            .env("CARGO_TERM_COLOR", "never")
-            .env("CARGO_TARGET_DIR", TARGET)
-            // Even when empty, this overrides the flags of the checkout's configuration file.
-            .env("CARGO_ENCODED_RUSTFLAGS", "");
+        builds::build_in(&mut command, target()).args(arguments.split(' '));
         command
     }
 
-    /// A command that has no CUDA driver but the machine's, and none of the caller's build settings.
     pub(crate) fn command(&self, program: impl AsRef<Path>) -> Command {
-        const SETTINGS: &str = "CARGO_BUILD_ CARGO_INCREMENTAL CARGO_PROFILE_ CARGO_TERM_ \
-            LD_LIBRARY_PATH RUSTC_W RUSTDOCFLAGS UNISYCL_";
-        let mut command = Command::new(program.as_ref());
-        for (name, _) in env::vars_os() {
-            if (SETTINGS.split(' ')).any(|it| name.to_string_lossy().starts_with(it)) {
-                command.env_remove(name);
-            }
-        }
+        let mut command = builds::command(program);
         command.current_dir(&self.folder);
         command
     }
@@ -158,7 +133,7 @@ impl Project {
 
     /// The root package's binary, in the dev profile.
     pub(crate) fn binary(&self) -> PathBuf {
-        Path::new(TARGET).join("debug").join(&self.name)
+        target().join("debug").join(&self.name)
     }
 
     /// Removes all that builds in the dev profile have left of a package.
@@ -207,7 +182,7 @@ pub(crate) fn with_simulator(command: &mut Command) -> &mut Command {
 /// The files `{stem}-HASH.{extension}` of the dev profile.
 pub(crate) fn outputs(stem: &str, extension: &str) -> Vec<PathBuf> {
     let (start, end) = (format!("{stem}-"), format!(".{extension}"));
-    (fs::read_dir(Path::new(TARGET).join("debug/deps")).into_iter())
+    (fs::read_dir(target().join("debug/deps")).into_iter())
         .flatten()
         .map(|entry| entry.unwrap().path())
         .filter(|path| {
@@ -215,6 +190,10 @@ pub(crate) fn outputs(stem: &str, extension: &str) -> Vec<PathBuf> {
             name.starts_with(&start) && name.ends_with(&end)
         })
         .collect()
+}
+
+fn target() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join(builds::TARGET)
 }
 
 fn manifest(name: &str, rest: &str) -> String {

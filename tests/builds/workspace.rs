@@ -3,8 +3,10 @@
 
 use std::fs;
 
+use unisycl_test_support::builds::PROFILE;
+
 use crate::outcome::Outcome;
-use crate::project::{CHECKOUT, Device, PROFILE, Project};
+use crate::project::{CHECKOUT, Device, Project};
 
 const KERNELS: &str = r#"
     use gpu::prelude::*;

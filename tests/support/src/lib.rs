@@ -3,6 +3,7 @@
 //! `cuda` is the simulator, unless `UNISYCL_TEST_GPU` is set. Then it is the machine's own driver,
 //! and the tests fail if that has no GPU.
 
+pub mod builds;
 pub mod child;
 pub mod simulator;
 

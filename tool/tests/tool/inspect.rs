@@ -1,9 +1,11 @@
 //! `inspect`, on binaries that have kernels.
 
+use std::fs;
 use std::os::unix::fs::symlink;
-use std::{env, fs};
 
-use crate::support::{Run, assert_has, built, cargo, command, inspect, program};
+use unisycl_test_support::builds::command;
+
+use crate::support::{Run, assert_has, inspect, program, shipped_program};
 
 const LIST: &str = include_str!("../user/list.txt");
 
@@ -16,11 +18,10 @@ fn the_kernels_are_listed() {
 
 #[test]
 fn stripping_and_lto_change_nothing() {
-    cargo("small", &["build", "--config=profile.dev.lto=true"]);
     let folder = tempfile::tempdir().unwrap();
     let stripped = folder.path().join("stripped");
     command("strip")
-        .arg(built("small"))
+        .arg(shipped_program())
         .arg("-o")
         .arg(&stripped)
         .succeeds();
@@ -29,8 +30,7 @@ fn stripping_and_lto_change_nothing() {
 
 #[test]
 fn a_shared_library_has_the_kernels_that_it_launches() {
-    program();
-    let list = inspect(&built("libuser_kernels.so"), &[]).succeeds();
+    let list = inspect(&program().with_file_name("libuser_kernels.so"), &[]).succeeds();
     assert!(
         list.starts_with("scale<f32> at src/lib.rs:4:8\n") && !list.contains("\n\n"),
         "{list}"

@@ -6,8 +6,9 @@ use std::process::{Command, Stdio};
 
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
+use unisycl_test_support::builds::{TARGET, build_in, command};
 
-use crate::support::{Run, TOOL, assert_has, command, inspect, program, tool, write_package};
+use crate::support::{Run, TOOL, assert_has, inspect, program, scratch, tool, write_package};
 
 fn shell(options: &[&str], script: &str) -> Command {
     let mut sim = tool(&["sim"]);
@@ -24,6 +25,7 @@ fn a_users_race_is_caught_far_from_the_checkout() {
     command("cp").arg(TOOL).arg(&installed).succeeds();
     let test = |options: &[&str]| {
         let mut sim = command(&installed);
+        build_in(&mut sim, scratch(TARGET));
         sim.args(["unisycl", "sim"]).args(options);
         sim.args(["--", env!("CARGO"), "test", "--lib"]);
         sim.current_dir(&folder).env("UNISYCL_DEVICE", "host").run()

@@ -1,14 +1,15 @@
 //! The tool, and builds of the package in `tests/user`.
 
-use std::env;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use unisycl_test_support::builds::{
+    PROFILE, SHIPPED_PROFILE, SHIPPED_TARGET, TARGET, TRIPLE, build_in, command,
+};
+
 pub(crate) const TOOL: &str = env!("CARGO_BIN_EXE_cargo-unisycl");
 const CHECKOUT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
-/// `tests/builds` has the same, so the compiler is built once for both.
-const TARGET: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/builds/target");
 
 /// What a command did.
 pub(crate) struct Ran {
@@ -68,34 +69,15 @@ pub(crate) fn inspect(binary: &Path, options: &[&str]) -> Command {
     inspect
 }
 
-/// A command with none of the caller's settings, under which cargo builds in [`TARGET`].
-pub(crate) fn command(program: impl AsRef<Path>) -> Command {
-    let settings = [
-        "CARGO_BUILD_",
-        "CARGO_INCREMENTAL",
-        "CARGO_PROFILE_",
-        "LD_LIBRARY_PATH",
-        "RUSTC_W",
-        "UNISYCL_",
-    ];
-    let is_setting = |name: &String| settings.iter().any(|it| name.starts_with(it));
-    let mut command = Command::new(program.as_ref());
-    for name in env::vars().map(|it| it.0).filter(is_setting) {
-        command.env_remove(name);
-    }
-    command.envs([
-        ("CARGO_ENCODED_RUSTFLAGS", ""),
-        ("CARGO_NET_OFFLINE", "true"),
-        ("CARGO_TARGET_DIR", TARGET),
-        ("CARGO_TERM_COLOR", "never"),
-    ]);
-    command
+/// A path under the folder that cargo gives to tests.
+pub(crate) fn scratch(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join(path)
 }
 
 /// Makes `folder` a package with this library. `rest` continues its table of dependencies.
 pub(crate) fn write_package(folder: &Path, name: &str, library: &str, rest: &str) {
     let manifest = format!(
-        "[workspace]\n[package]\nname = '{name}'\nedition = '2024'\n\
+        "[workspace]\n{PROFILE}\n{SHIPPED_PROFILE}\n[package]\nname = '{name}'\nedition = '2024'\n\
          [dependencies]\nunisycl.path = '{CHECKOUT}'\n{rest}"
     );
     update(&folder.join("Cargo.toml"), &manifest);
@@ -111,36 +93,32 @@ fn update(file: &Path, text: &str) {
     }
 }
 
-/// Runs cargo on the user's package, in which `NAME` is the program and `NAME_kernels` the library. Gives
-/// what it wrote on standard error.
-pub(crate) fn cargo(name: &str, arguments: &[&str]) -> String {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR"))
-        .join("tool")
-        .join(name);
+/// Builds the user's package, whose library is `user_kernels`.
+fn build(arguments: &[&str], target: &str) {
+    let folder = scratch("tool/user");
     fs::create_dir_all(&folder).unwrap();
     // Tests may be processes of their own.
     let lock = File::create(folder.join("lock")).unwrap();
     lock.lock().unwrap();
-    let rest = format!("[lib]\nname = '{name}_kernels'\ncrate-type = ['rlib', 'cdylib']");
-    write_package(&folder, name, include_str!("../user/lib.rs"), &rest);
-    let main =
-        include_str!("../user/program.rs").replace("user_kernels", &format!("{name}_kernels"));
-    update(&folder.join("src/main.rs"), &main);
-    let ran = command(env!("CARGO"))
-        .args(arguments)
-        .current_dir(folder)
-        .run();
-    assert_eq!(ran.code, Some(0), "{}", ran.stderr);
-    ran.stderr
+    let rest = "[lib]\nname = 'user_kernels'\ncrate-type = ['rlib', 'cdylib']";
+    write_package(&folder, "user", include_str!("../user/lib.rs"), rest);
+    update(
+        &folder.join("src/main.rs"),
+        include_str!("../user/program.rs"),
+    );
+    let mut cargo = command(env!("CARGO"));
+    cargo.arg("build").args(arguments).current_dir(folder);
+    build_in(&mut cargo, scratch(target)).succeeds();
 }
 
-/// A file that a build in the dev profile has left.
-pub(crate) fn built(name: &str) -> PathBuf {
-    Path::new(TARGET).join("debug").join(name)
-}
-
-/// The user's program.
+/// The user's program, in the dev profile.
 pub(crate) fn program() -> PathBuf {
-    cargo("user", &["build"]);
-    built("user")
+    build(&[], TARGET);
+    scratch(TARGET).join("debug/user")
+}
+
+/// The same, optimised and with LTO.
+pub(crate) fn shipped_program() -> PathBuf {
+    build(&["--release", "--target", TRIPLE], SHIPPED_TARGET);
+    scratch(SHIPPED_TARGET).join(TRIPLE).join("release/user")
 }
