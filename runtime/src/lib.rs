@@ -27,6 +27,7 @@ mod host;
 mod interop;
 mod kernel_panic;
 mod launch;
+mod map;
 mod memory;
 mod output;
 mod partials;

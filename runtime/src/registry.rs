@@ -4,7 +4,6 @@
 //! Nothing is decoded until a launch needs it. The first launch from a descriptor searches the
 //! images and compares signatures; later ones cost one look-up by the descriptor's address.
 
-use std::collections::BTreeMap;
 use std::panic::Location;
 use std::ptr;
 use std::sync::{Mutex, RwLock};
@@ -13,20 +12,21 @@ use unisycl_abi::descriptor::{Descriptor, KernelKey};
 use unisycl_abi::image::{Image, Kernel};
 
 use crate::error::{Error, Result};
+use crate::map::{self, Map};
 use crate::sync::{lock, read, write};
 
 static IMAGES: Mutex<Images> = Mutex::new(Images {
     encoded: Vec::new(),
-    kernels: BTreeMap::new(),
+    kernels: map::empty(),
     unavailable: Vec::new(),
 });
 
-static FOUND: RwLock<BTreeMap<usize, &'static Kernel>> = RwLock::new(BTreeMap::new());
+static FOUND: RwLock<Map<usize, &'static Kernel>> = RwLock::new(map::empty());
 
 struct Images {
     encoded: Vec<&'static [u8]>,
     /// Each crate that instantiates a kernel has its own copy.
-    kernels: BTreeMap<KernelKey, Vec<&'static Kernel>>,
+    kernels: Map<KernelKey, Vec<&'static Kernel>>,
     /// A sentence for each image that has no kernels to give.
     unavailable: Vec<String>,
 }

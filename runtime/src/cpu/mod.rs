@@ -8,7 +8,6 @@ mod job;
 mod print;
 mod task;
 
-use std::collections::BTreeMap;
 use std::sync::{LazyLock, RwLock};
 use std::{env, ptr};
 
@@ -17,6 +16,7 @@ use unisycl_abi::native::{Code, InstructionSet, Run};
 
 use crate::error::{Error, Result};
 use crate::host::Pool;
+use crate::map::Map;
 use crate::sync::{read, write};
 use crate::trace;
 
@@ -28,7 +28,7 @@ pub(crate) struct Cpu {
     pub(crate) pool: &'static Pool,
     instruction_set: InstructionSet,
     /// By the kernel's address. Code is never unloaded.
-    loaded: RwLock<BTreeMap<usize, Run>>,
+    loaded: RwLock<Map<usize, Run>>,
 }
 
 impl Cpu {

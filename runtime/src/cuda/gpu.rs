@@ -3,7 +3,6 @@
 //! The context takes much of the GPU's memory, so it is retained only when the GPU is asked for by name
 //! or used. It is never released: at exit the driver may be gone before we are.
 
-use std::collections::BTreeMap;
 use std::ffi::c_int;
 use std::ptr;
 use std::sync::{Mutex, OnceLock};
@@ -14,6 +13,7 @@ use super::module::Modules;
 use super::sys::{self, CUcontext, CUdevice, CUdevice_attribute};
 use crate::disposal::report_leak;
 use crate::error::{Error, Result};
+use crate::map::{self, Map};
 use crate::platform::DeviceProperties;
 use crate::sync::lock;
 
@@ -72,7 +72,7 @@ impl Gpu {
     }
 
     fn find(ordinal: usize) -> Result<&'static Self> {
-        static OPEN: Mutex<BTreeMap<usize, &'static Gpu>> = Mutex::new(BTreeMap::new());
+        static OPEN: Mutex<Map<usize, &'static Gpu>> = Mutex::new(map::empty());
 
         let count = driver::initialize()?;
         if ordinal >= count {

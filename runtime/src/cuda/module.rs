@@ -1,7 +1,6 @@
 //! Has the driver compile PTX. An embedded kernel's is compiled once for each GPU, at its first launch
 //! there.
 
-use std::collections::BTreeMap;
 use std::ffi::{CStr, CString, c_int, c_void};
 use std::sync::{Mutex, RwLock};
 use std::{mem, ptr};
@@ -13,6 +12,7 @@ use super::driver::{self, call};
 use super::gpu::Gpu;
 use super::sys::{self, CUfunction, CUmodule};
 use crate::error::{Error, Result};
+use crate::map::Map;
 use crate::sync::{lock, read, write};
 use crate::trace;
 
@@ -22,7 +22,7 @@ const LOG_SIZE: usize = 16 << 10;
 #[derive(Default)]
 pub(super) struct Modules {
     /// By the address of the [`Kernel`].
-    functions: RwLock<BTreeMap<usize, Function>>,
+    functions: RwLock<Map<usize, Function>>,
     /// Held while compiling, which can take seconds, so that loaded kernels need not wait.
     loading: Mutex<()>,
 }

@@ -11,6 +11,7 @@
 #![allow(clippy::too_many_arguments, reason = "so are the signatures")]
 
 use std::ffi::{c_char, c_int, c_uint, c_void};
+use std::mem::transmute;
 use std::sync::LazyLock;
 
 use libloading::Library;
@@ -68,6 +69,14 @@ static LIBRARY: LazyLock<Option<Library>> = LazyLock::new(|| {
     ["libcuda.so", "libcuda.so.1"].into_iter().find_map(open)
 });
 
+/// A function of the driver, of some signature. A look-up for each signature would be much more code.
+type AnyFunction = Option<unsafe extern "C" fn()>;
+
+fn find(name: &str) -> AnyFunction {
+    // SAFETY: the symbols that we ask for are functions, and the library is never closed.
+    Some(*unsafe { LIBRARY.as_ref()?.get(name) }.ok()?)
+}
+
 /// Defines functions that call the driver's, or return `CUDA_ERROR_NOT_FOUND` if it has none.
 macro_rules! functions {
     ($(fn $name:ident($($parameter:ident: $type:ty),*);)*) => {
@@ -76,10 +85,8 @@ macro_rules! functions {
         }
 
         static FUNCTIONS: LazyLock<Functions> = LazyLock::new(|| Functions {
-            $($name: LIBRARY.as_ref().and_then(|library| {
-                // SAFETY: the field has the type that `cuda.h` gives the symbol.
-                unsafe { library.get(stringify!($name)) }.ok().map(|symbol| *symbol)
-            }),)*
+            // SAFETY: the field has the type that `cuda.h` gives the symbol.
+            $($name: unsafe { transmute::<AnyFunction, Option<unsafe extern "C" fn($($type),*) -> CUresult>>(find(stringify!($name))) },)*
         });
 
         $(pub(super) unsafe fn $name($($parameter: $type),*) -> CUresult {

@@ -23,7 +23,7 @@ mod settle;
 mod submit;
 mod worker;
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Condvar, Mutex};
 use std::task::Waker;
@@ -71,7 +71,7 @@ struct State {
     watchers: BTreeMap<Watch, Waker>,
     watch_count: u64,
     /// The tickets for whose issue some thread is asleep.
-    sleepers: BTreeSet<Ticket>,
+    sleepers: HashSet<Ticket>,
     worker: Option<JoinHandle<()>>,
     worker_is_asleep: bool,
     /// Whether the queue is gone, so that the worker is to end when its work does.

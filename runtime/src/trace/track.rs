@@ -3,7 +3,6 @@
 //! The device's clock is read before and after an operation, in the stream's order. The readings are
 //! known once the operation has finished, and its error once it is settled, so it is written then.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
@@ -12,6 +11,7 @@ use super::file::TraceFile;
 use super::record::{Slice, TrackId};
 use super::{Activity, QueueLabel};
 use crate::error::{Error, Result};
+use crate::map::Map;
 use crate::stream::{Stamp, Ticket};
 use crate::sync::lock;
 use crate::work::Work;
@@ -23,7 +23,7 @@ pub(crate) struct Track {
     file: &'static TraceFile,
     id: TrackId,
     queue: QueueLabel,
-    unsettled: Mutex<BTreeMap<Ticket, Entry>>,
+    unsettled: Mutex<Map<Ticket, Entry>>,
     end_of_last: Mutex<Instant>,
 }
 
