@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use std::ffi::c_char;
 
 use inkwell::llvm_sys::LLVMOpcode::*;
+use inkwell::llvm_sys::LLVMTypeKind;
 use inkwell::llvm_sys::LLVMValueKind::*;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::*;
@@ -92,6 +93,20 @@ impl<'ctx> Copier<'_, 'ctx> {
     fn append(&self, instruction: LLVMValueRef) -> LLVMValueRef {
         if is_phi(instruction) {
             return ffi!(LLVMBuildPhi(self.builder, LLVMTypeOf(instruction), UNNAMED));
+        }
+        if Value::new(instruction).is(LLVMIsAGetElementPtrInst) {
+            let operands = Value::new(instruction).operands();
+            let mut indices: Vec<_> = operands.skip(1).map(Value::raw).collect();
+            // The base is set later. One that is no constant keeps the builder from folding.
+            return ffi!(LLVMBuildGEPWithNoWrapFlags(
+                self.builder,
+                nameless(LLVMGetGEPSourceElementType(instruction)),
+                instruction,
+                indices.as_mut_ptr(),
+                indices.len() as u32,
+                UNNAMED,
+                LLVMGEPGetNoWrapFlags(instruction)
+            ));
         }
         let copy = ffi!(LLVMInstructionClone(instruction));
         ffi!(LLVMInsertIntoBuilder(self.builder, copy));
@@ -207,7 +222,7 @@ fn expression(original: LLVMValueRef, operands: &mut [LLVMValueRef]) -> LLVMValu
     let ty = ffi!(LLVMTypeOf(original));
     match (ffi!(LLVMGetConstOpcode(original)), operands) {
         (LLVMGetElementPtr, [base, indices @ ..]) => ffi!(LLVMConstGEPWithNoWrapFlags(
-            LLVMGetGEPSourceElementType(original),
+            nameless(LLVMGetGEPSourceElementType(original)),
             *base,
             indices.as_mut_ptr(),
             indices.len() as u32,
@@ -226,6 +241,30 @@ fn expression(original: LLVMValueRef, operands: &mut [LLVMValueRef]) -> LLVMValu
             ffi!(LLVMConstInsertElement(*vector, *value, *index))
         }
         (opcode, _) => panic!("cannot copy a constant {opcode:?}"),
+    }
+}
+
+/// The same layout, with no named struct. A context numbers equal names in the order in which it loads
+/// them, and a copy should not depend on that.
+fn nameless(ty: LLVMTypeRef) -> LLVMTypeRef {
+    match ffi!(LLVMGetTypeKind(ty)) {
+        LLVMTypeKind::LLVMArrayTypeKind => ffi!(LLVMArrayType2(
+            nameless(LLVMGetElementType(ty)),
+            LLVMGetArrayLength2(ty)
+        )),
+        LLVMTypeKind::LLVMStructTypeKind => {
+            let count = ffi!(LLVMCountStructElementTypes(ty));
+            let field = |index| nameless(ffi!(LLVMStructGetTypeAtIndex(ty, index)));
+            let mut fields: Vec<_> = (0..count).map(field).collect();
+            let (context, is_packed) = ffi!((LLVMGetTypeContext(ty), LLVMIsPackedStruct(ty)));
+            ffi!(LLVMStructTypeInContext(
+                context,
+                fields.as_mut_ptr(),
+                count,
+                is_packed
+            ))
+        }
+        _ => ty,
     }
 }
 
