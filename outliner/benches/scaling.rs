@@ -12,7 +12,7 @@ use std::{env, fs, thread};
 
 use unisycl_llvm::Context;
 use unisycl_outliner::{
-    CrateIr, Dependencies, DeviceModule, Invocation, Lowered, SecondPass, outline,
+    CrateIr, DeviceModule, HeadStart, Invocation, Lowered, SecondPass, outline,
 };
 
 const SCRATCH: &str = env!("CARGO_TARGET_TMPDIR");
@@ -96,7 +96,7 @@ fn main() -> ExitCode {
 fn time_stages(ir: &CrateIr, with_back_end: bool) -> [Duration; 2] {
     let outline_all = || {
         let (context, start) = (Context::create(), cpu_time());
-        let outlined = outline(&context, ir, Dependencies::of(ir).unwrap(), &mut |_| {}).unwrap();
+        let outlined = outline(HeadStart::take(&context, ir).unwrap(), ir, &mut |_| {}).unwrap();
         assert!(outlined.diagnostics.is_empty() && !outlined.kernels.is_empty());
         let lower = |kernel| (kernel, Lowered::new(kernel).unwrap());
         let kernels: Vec<_> = outlined.kernels.iter().map(lower).collect();

@@ -11,6 +11,7 @@ mod diagnostic;
 mod error;
 mod extract;
 mod graph;
+mod head_start;
 mod kernel;
 mod lines;
 mod lower;
@@ -18,18 +19,18 @@ mod path;
 mod rustc;
 mod units;
 
-use unisycl_llvm::{Context, without_local_names};
+use unisycl_llvm::without_local_names;
 
 pub use self::diagnostic::{Diagnostic, SourcePoint};
 pub use self::error::Error;
 pub use self::extract::Extracted;
 use self::extract::Extractor;
 use self::graph::CallGraph;
+pub use self::head_start::HeadStart;
 pub use self::kernel::{Kernel, KernelAttributes};
 pub use self::lower::{DeviceModule, Lowered, device_intrinsic};
 pub use self::path::readable_name;
 pub use self::rustc::{CrateIr, Invocation, NoPass, SecondPass, extern_name};
-pub use self::units::Dependencies;
 use self::units::Units;
 
 /// What [`outline`] made of a crate.
@@ -48,16 +49,18 @@ pub type Progress<'a> = &'a mut dyn FnMut(Option<&KernelAttributes>);
 
 /// Checks and cuts out every kernel that the crate launches.
 pub fn outline(
-    context: &Context,
+    start: HeadStart<'_>,
     ir: &CrateIr,
-    dependencies: Dependencies,
     progress: Progress<'_>,
 ) -> Result<Outlined, Error> {
-    without_local_names(context, || {
-        let mut units = Units::open(context, ir, dependencies)?;
+    // The preparer knows functions by their addresses, so outdated units must outlive it.
+    let mut earlier = start.earlier_units;
+    without_local_names(start.context, || {
+        let mut units = Units::open(start.context, ir, start.dependencies, &mut earlier)?;
         let launches = kernel::find_launches(&mut units)?;
-        let graph = CallGraph::build(&mut units, &launches, progress)?;
+        let graph = CallGraph::build(&mut units, start.preparer, &launches, progress)?;
         progress(None);
+        units.save_trail(graph.calls.node_weights().map(|node| node.function))?;
         let checked = check::check(&mut units, &graph, launches, progress)?;
         let mut descriptions = describe::describe(&graph, &checked.kernels);
         let extractor = Extractor::new(units, &graph);

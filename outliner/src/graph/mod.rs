@@ -15,6 +15,7 @@ use std::collections::{HashMap, HashSet};
 use petgraph::graph::{DiGraph, NodeIndex};
 use unisycl_llvm::{DebugType, Function, Global, Instruction};
 
+pub(crate) use self::prepare::Preparer;
 use crate::check::Rule;
 use crate::kernel::{KernelAttributes, Launch};
 use crate::path::RustPath;
@@ -56,10 +57,16 @@ pub(crate) struct Violation<'ctx> {
 impl<'ctx> CallGraph<'ctx> {
     pub(crate) fn build(
         units: &mut Units<'ctx>,
+        preparer: Preparer<'ctx>,
         launches: &[Launch<'ctx>],
         progress: Progress<'_>,
     ) -> Result<Self, Error> {
-        walk::walk(units, launches.iter().map(|launch| launch.entry), progress)
+        walk::walk(
+            units,
+            preparer,
+            launches.iter().map(|launch| launch.entry),
+            progress,
+        )
     }
 
     pub(crate) fn node(&self, function: Function<'ctx>) -> NodeIndex {

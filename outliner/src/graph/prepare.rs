@@ -13,7 +13,7 @@ pub(super) const DYN_CALL: &str = "unisycl.dyn_call";
 pub(super) const POINTER_CALL: &str = "unisycl.pointer_call";
 
 #[derive(Default)]
-pub(super) struct Preparer<'ctx> {
+pub(crate) struct Preparer<'ctx> {
     prepared: HashSet<Function<'ctx>>,
     known: HashMap<Value<'ctx>, Option<Known>>,
 }
@@ -28,7 +28,8 @@ impl<'ctx> Preparer<'ctx> {
         self.known.entry(callee).or_insert_with(classify).clone()
     }
 
-    pub(super) fn prepare(&mut self, function: Function<'ctx>) {
+    /// It reads no other function, and does nothing the second time.
+    pub(crate) fn prepare(&mut self, function: Function<'ctx>) {
         if !self.prepared.insert(function) {
             return;
         }

@@ -19,12 +19,13 @@ use crate::{Error, Progress};
 
 pub(super) fn walk<'ctx>(
     units: &mut Units<'ctx>,
+    preparer: Preparer<'ctx>,
     entries: impl Iterator<Item = Function<'ctx>>,
     progress: Progress<'_>,
 ) -> Result<CallGraph<'ctx>, Error> {
     let mut walk = Walk {
         units,
-        preparer: Preparer::default(),
+        preparer,
         results: HashMap::new(),
         graph: CallGraph::default(),
         targets: HashMap::new(),

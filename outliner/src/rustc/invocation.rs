@@ -93,6 +93,24 @@ impl Invocation {
         self.has_flag("--test")
     }
 
+    /// Whether it keeps its work for the next build.
+    pub fn is_incremental(&self) -> bool {
+        self.codegen("incremental").is_some()
+    }
+
+    /// Whether it makes an executable, of object files that it assembles itself, and no other code.
+    pub fn only_links_a_program(&self) -> bool {
+        let list = |option| self.values(option).flat_map(|list| list.split(','));
+        let is_on = |name| self.switch(name) == Some(true);
+        list("--crate-type").all(|kind| kind == "bin")
+            && list("--emit").all(|kind| matches!(kind, "dep-info" | "link"))
+            && !is_on("lto")
+            && !is_on("linker-plugin-lto")
+            && self
+                .values("-Z")
+                .all(|it| !it.starts_with("codegen-backend"))
+    }
+
     /// Whether other crates may depend on this one.
     pub(super) fn is_library(&self) -> bool {
         (self.values("--crate-type").flat_map(|list| list.split(',')))

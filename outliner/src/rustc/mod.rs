@@ -2,8 +2,9 @@
 
 mod child;
 mod invocation;
+mod saved;
 mod second_pass;
 
 pub use self::invocation::{Invocation, NoPass, extern_name};
+pub(crate) use self::saved::{SavedIr, SavedUnit};
 pub use self::second_pass::{CrateIr, SecondPass};
-pub(crate) use self::second_pass::{SavedIr, SavedUnit};

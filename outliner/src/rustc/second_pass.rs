@@ -5,7 +5,6 @@
 //! of its functions.
 
 use std::fs;
-use std::hash::{DefaultHasher, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -13,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Invocation;
 use super::invocation::Argument;
+use super::saved::{SavedIr, work_folder};
 use crate::error::{Error, at};
 
 /// Options that say what rustc writes, or that add host-only code.
@@ -53,6 +53,8 @@ pub struct SecondPass<'a> {
 pub struct CrateIr {
     pub(crate) crate_name: String,
     pub(crate) saved: SavedIr,
+    /// What the pass before this one saved.
+    pub(crate) earlier: SavedIr,
     /// The files of the crate's direct dependencies.
     pub(crate) externs: Vec<PathBuf>,
     /// Where the indirect ones are.
@@ -69,11 +71,20 @@ impl<'a> SecondPass<'a> {
         let folder = work_folder(invocation.output_folder(), &stem);
         fs::create_dir_all(&folder).map_err(at(&folder))?;
         let _lock = super::child::lock(&folder)?;
-        Ok(Self {
+        let pass = Self {
             invocation,
             folder,
             _lock,
-        })
+        };
+        let [saved, earlier] = [pass.saved().0, pass.earlier().0];
+        if earlier.exists() {
+            fs::remove_dir_all(&earlier).map_err(at(&earlier))?;
+        }
+        if saved.exists() {
+            fs::rename(&saved, earlier).map_err(at(&saved))?;
+        }
+        fs::create_dir(&saved).map_err(at(&saved))?;
+        Ok(pass)
     }
 
     /// A folder beside rustc's outputs that belongs to this compilation.
@@ -88,6 +99,7 @@ impl<'a> SecondPass<'a> {
         Ok(CrateIr {
             crate_name: self.invocation.crate_name(),
             saved: self.saved(),
+            earlier: self.earlier(),
             externs: externs
                 .filter_map(|it| Some(it.split_once('=')?.1.into()))
                 .collect(),
@@ -99,10 +111,6 @@ impl<'a> SecondPass<'a> {
     /// Runs the pass, with one more variable in its environment so that the macros know it.
     pub fn run(&self, guard_name: &str, guard_value: &Path) -> Result<(), Error> {
         let saved = self.saved();
-        if saved.0.exists() {
-            fs::remove_dir_all(&saved.0).map_err(at(&saved.0))?;
-        }
-        fs::create_dir(&saved.0).map_err(at(&saved.0))?;
         let mut incremental = std::ffi::OsString::from("-Cincremental=");
         incremental.push(self.folder.join("incremental"));
         let invocation = self.invocation;
@@ -143,6 +151,10 @@ impl<'a> SecondPass<'a> {
 
     fn saved(&self) -> SavedIr {
         SavedIr(self.folder.join(SavedIr::FOLDER))
+    }
+
+    fn earlier(&self) -> SavedIr {
+        SavedIr(self.folder.join("earlier"))
     }
 
     fn sysroot_folder(&self) -> Result<PathBuf, Error> {
@@ -188,67 +200,5 @@ fn crate_folder(option: &str) -> Option<PathBuf> {
         Some(("dependency" | "crate" | "all", folder)) => Some(folder.into()),
         Some(("native" | "framework", _)) => None,
         _ => Some(option.into()),
-    }
-}
-
-fn work_folder(output_folder: &Path, stem: &str) -> PathBuf {
-    output_folder.join(format!("{stem}.unisycl"))
-}
-
-/// The folder of bitcode files that a second pass leaves, one for each codegen unit.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct SavedIr(PathBuf);
-
-/// One of those files.
-pub(crate) type SavedUnit = (PathBuf, Vec<u8>);
-
-impl SavedIr {
-    const FOLDER: &str = "ir";
-
-    /// The IR saved for the library whose files are `lib{stem}.*` in `folder`, if it has any.
-    pub(crate) fn of_library(folder: &Path, stem: &str) -> Option<Self> {
-        let folder = work_folder(folder, stem).join(Self::FOLDER);
-        folder.exists().then_some(Self(folder))
-    }
-
-    /// The files, in an order that is the same in every build.
-    pub(crate) fn read(&self) -> Result<Vec<SavedUnit>, Error> {
-        let mut units = Vec::new();
-        for entry in fs::read_dir(&self.0).map_err(at(&self.0))? {
-            let path = entry.map_err(at(&self.0))?.path();
-            if path.extension().is_some_and(|extension| extension == "bc") {
-                let bitcode = fs::read(&path).map_err(at(&path))?;
-                units.push((path, bitcode));
-            }
-        }
-        units.sort();
-        Ok(units)
-    }
-
-    /// The Rust files that the pass read.
-    pub(crate) fn source_files(&self) -> Result<Vec<PathBuf>, Error> {
-        let mut files = Vec::new();
-        for entry in fs::read_dir(&self.0).map_err(at(&self.0))? {
-            let path = entry.map_err(at(&self.0))?.path();
-            if path.extension().is_some_and(|extension| extension == "d") {
-                // It is a makefile, in which each input has a rule that needs nothing.
-                let rules = fs::read_to_string(&path).map_err(at(&path))?;
-                let inputs = rules.lines().filter_map(|rule| rule.strip_suffix(':'));
-                let inputs = inputs.filter(|input| input.ends_with(".rs"));
-                files.extend(inputs.map(|input| input.replace("\\ ", " ").into()));
-            }
-        }
-        Ok(files)
-    }
-
-    /// An identifier that depends on the IR. The folder outlives the library that it was made for
-    /// when the library stops using the attributes, or comes out of a build cache. The library's
-    /// metadata holds the names of its items, so it shows whether the two still belong together.
-    pub(crate) fn stamp(units: &[SavedUnit]) -> String {
-        let mut hasher = DefaultHasher::new();
-        for (_, bitcode) in units {
-            hasher.write(bitcode);
-        }
-        format!("__UNISYCL_IR_{:016X}", hasher.finish())
     }
 }

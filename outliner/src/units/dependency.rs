@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use std::{fs, io, thread};
 
-use memchr::memmem;
-
 use super::rlib::{self, Member};
+use super::search::{contains, occurrences};
 use crate::CrateIr;
 use crate::error::{Error, at};
 use crate::rustc::{SavedIr, SavedUnit};
@@ -61,7 +60,7 @@ pub(super) fn list(ir: &CrateIr) -> Result<Vec<Dependency>, Error> {
     others.retain(|other| {
         other.suffix().is_empty()
             && live.iter().all(|it| it.name() != other.name())
-            && (metadata.iter()).any(|it| memmem::find(it, other.name().as_bytes()).is_some())
+            && (metadata.iter()).any(|it| contains(it, other.name().as_bytes()))
     });
     live.extend(others);
 
@@ -76,7 +75,7 @@ pub(super) fn list(ir: &CrateIr) -> Result<Vec<Dependency>, Error> {
 
 /// Everything in `metadata` that looks like the suffix that cargo gives a library.
 pub(super) fn hash_suffixes(metadata: &[u8]) -> impl Iterator<Item = &[u8]> {
-    memchr::memchr_iter(b'-', metadata)
+    occurrences(metadata, b"-")
         .filter_map(|start| metadata.get(start..start + 17))
         .filter(|suffix| suffix[1..].iter().all(u8::is_ascii_hexdigit))
 }
@@ -114,7 +113,7 @@ impl Dependency {
     pub(super) fn code(&self) -> Result<Code, Error> {
         if let Some(saved) = SavedIr::of_library(&self.folder, &self.stem) {
             let units = saved.read()?;
-            if memmem::find(&self.metadata()?, SavedIr::stamp(&units).as_bytes()).is_some() {
+            if contains(&self.metadata()?, SavedIr::stamp(&units).as_bytes()) {
                 return Ok(Code::Saved(units));
             }
         }
@@ -162,7 +161,7 @@ impl Dependency {
         };
         let option = format!("extra-filename={}", self.suffix());
         let is_builder = |line: Vec<u8>| {
-            let has = |text: &str| memmem::find(&line, text.as_bytes()).is_some();
+            let has = |text: &str| contains(&line, text.as_bytes());
             // The option may be in a file of arguments.
             has(&option) || has("rustc\0@")
         };

@@ -7,11 +7,14 @@
 mod dependency;
 mod procedural;
 mod rlib;
+mod search;
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use unisycl_llvm::{Context, Global, Module, ModuleExt, SymbolState, load_lazily, read_symbols};
+use unisycl_llvm::{
+    Context, Function, Global, Module, ModuleExt, SymbolState, load_lazily, read_symbols,
+};
 
 use self::dependency::{Code, Dependency};
 pub(crate) use self::procedural::ProceduralMacros;
@@ -26,50 +29,98 @@ pub(crate) struct Units<'ctx> {
     context: &'ctx Context,
     ir: CrateIr,
     units: Vec<Unit<'ctx>>,
-    /// How many of the first units are the crate's own.
-    own: usize,
-    /// The units that have a module, in the order of loading.
-    loaded: Vec<UnitId>,
+    /// The files of the first units, which are the crate's own.
+    own: Vec<PathBuf>,
     definitions: HashMap<String, UnitId>,
     /// The dependencies that have not been searched.
     unsearched: Vec<Dependency>,
 }
 
 /// The libraries in which a crate's kernels may find bodies.
-pub struct Dependencies(Vec<Dependency>);
+pub(crate) struct Dependencies(Vec<Dependency>);
 
 impl Dependencies {
-    /// Lists them. This reads none of the crate's own IR, so it need not wait for the second pass.
-    pub fn of(ir: &CrateIr) -> Result<Self, Error> {
+    pub(crate) fn of(ir: &CrateIr) -> Result<Self, Error> {
         dependency::list(ir).map(Self)
     }
 }
 
-struct Unit<'ctx> {
+pub(crate) struct Unit<'ctx> {
     bitcode: Vec<u8>,
     module: Option<Module<'ctx>>,
 }
 
+impl<'ctx> Unit<'ctx> {
+    fn new(bitcode: Vec<u8>) -> Self {
+        Self {
+            bitcode,
+            module: None,
+        }
+    }
+
+    pub(crate) fn load(context: &'ctx Context, bitcode: Vec<u8>) -> Result<Self, Error> {
+        let mut unit = Self::new(bitcode);
+        unit.module(context)?;
+        Ok(unit)
+    }
+
+    pub(crate) fn find_function(&self, symbol: &str) -> Option<Function<'ctx>> {
+        self.module.as_ref()?.find_function(symbol)
+    }
+
+    fn module(&mut self, context: &'ctx Context) -> Result<&Module<'ctx>, Error> {
+        if let Some(ref module) = self.module {
+            return Ok(module);
+        }
+        let module = load_lazily(context, &self.bitcode)?;
+        for alias in module.aliases() {
+            alias.replace_uses(alias.unaliased().value());
+        }
+        Ok(self.module.insert(module))
+    }
+}
+
 impl<'ctx> Units<'ctx> {
+    /// It takes those of the `earlier` units that the crate still has.
     pub(crate) fn open(
         context: &'ctx Context,
         ir: &CrateIr,
         dependencies: Dependencies,
+        earlier: &mut Vec<Unit<'ctx>>,
     ) -> Result<Self, Error> {
         let mut units = Self {
             context,
             ir: ir.clone(),
             units: Vec::new(),
-            own: 0,
-            loaded: Vec::new(),
+            own: Vec::new(),
             definitions: HashMap::new(),
             unsearched: dependencies.0,
         };
         for (path, bitcode) in ir.saved.read()? {
-            units.add_unoptimized(path, bitcode)?;
+            let same = earlier.iter().position(|it| it.bitcode == bitcode);
+            let unit = same.map_or_else(|| Unit::new(bitcode), |it| earlier.swap_remove(it));
+            units.add_unoptimized(&path, unit)?;
+            units.own.push(path);
         }
-        units.own = units.units.len();
         Ok(units)
+    }
+
+    /// Leaves word for the next build of where the crate's own `functions` are.
+    pub(crate) fn save_trail(
+        &self,
+        functions: impl Iterator<Item = Function<'ctx>>,
+    ) -> Result<(), Error> {
+        let mut symbols = vec![Vec::new(); self.own.len()];
+        for symbol in functions.map(|it| it.name()) {
+            let unit = self.definitions.get(&symbol);
+            if let Some(list) = unit.and_then(|unit| symbols.get_mut(unit.0)) {
+                list.push(symbol);
+            }
+        }
+        let trail = self.own.iter().cloned().zip(symbols);
+        self.ir
+            .saved
+            .save_trail(trail.filter(|it| !it.1.is_empty()).collect())
     }
 
     pub(crate) fn context(&self) -> &'ctx Context {
@@ -89,23 +140,14 @@ impl<'ctx> Units<'ctx> {
         let mentions = |unit: &Unit<'_>| {
             (read_symbols(&unit.bitcode).iter().flatten()).any(|symbol| wanted(symbol.name))
         };
-        (0..self.own)
+        (0..self.own.len())
             .filter(|&index| mentions(&self.units[index]))
             .map(UnitId)
             .collect()
     }
 
     pub(crate) fn module(&mut self, id: UnitId) -> Result<&Module<'ctx>, Error> {
-        let unit = &mut self.units[id.0];
-        if let Some(ref module) = unit.module {
-            return Ok(module);
-        }
-        let module = load_lazily(self.context, &unit.bitcode)?;
-        for alias in module.aliases() {
-            alias.replace_uses(alias.unaliased().value());
-        }
-        self.loaded.push(id);
-        Ok(unit.module.insert(module))
+        self.units[id.0].module(self.context)
     }
 
     /// The definition of a global, which may be an alias, if any unit has it.
@@ -124,23 +166,21 @@ impl<'ctx> Units<'ctx> {
             match dependency.code()? {
                 Code::Saved(units) => {
                     for (path, bitcode) in units {
-                        self.add_unoptimized(path, bitcode)?;
+                        self.add_unoptimized(&path, Unit::new(bitcode))?;
                     }
                 }
                 Code::Embedded(members) => {
                     for member in members {
-                        self.add(member.exports, member.bitcode);
+                        self.add(member.exports, Unit::new(member.bitcode));
                     }
                 }
             }
         }
     }
 
-    /// The modules that were loaded, in an order that is the same in every build.
-    pub(crate) fn into_modules(mut self) -> Vec<Module<'ctx>> {
-        (self.loaded.iter())
-            .filter_map(|id| self.units[id.0].module.take())
-            .collect()
+    /// The modules that were loaded, the crate's own first.
+    pub(crate) fn into_modules(self) -> Vec<Module<'ctx>> {
+        self.units.into_iter().filter_map(|it| it.module).collect()
     }
 
     fn next_dependency(&mut self, symbol: &str) -> Option<Dependency> {
@@ -154,8 +194,9 @@ impl<'ctx> Units<'ctx> {
 
     /// Adds a unit that a second pass wrote. Its local functions count too: the real build of a
     /// library may have exported what the pass did not, and no optimiser has changed their signatures.
-    fn add_unoptimized(&mut self, path: PathBuf, bitcode: Vec<u8>) -> Result<(), Error> {
-        let defined = (read_symbols(&bitcode).ok_or(Error::Malformed(path))?.iter())
+    fn add_unoptimized(&mut self, path: &Path, unit: Unit<'ctx>) -> Result<(), Error> {
+        let symbols = read_symbols(&unit.bitcode).ok_or_else(|| Error::Malformed(path.into()))?;
+        let defined = (symbols.iter())
             .filter(|symbol| match symbol.state {
                 SymbolState::Declared => false,
                 SymbolState::Local => RustPath::is_mangled(symbol.name),
@@ -163,18 +204,15 @@ impl<'ctx> Units<'ctx> {
             })
             .map(|symbol| symbol.name.to_owned())
             .collect();
-        self.add(defined, bitcode);
+        self.add(defined, unit);
         Ok(())
     }
 
-    fn add(&mut self, defined: Vec<String>, bitcode: Vec<u8>) {
+    fn add(&mut self, defined: Vec<String>, unit: Unit<'ctx>) {
         let id = UnitId(self.units.len());
         for symbol in defined {
             self.definitions.entry(symbol).or_insert(id);
         }
-        self.units.push(Unit {
-            bitcode,
-            module: None,
-        });
+        self.units.push(unit);
     }
 }

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use memchr::memmem;
 use object::{Object, ObjectSection};
 
 use super::dependency::{Dependency, files, hash_suffixes};
+use super::search::contains;
 use crate::CrateIr;
 use crate::error::{Error, at};
 
@@ -54,7 +54,7 @@ impl ProceduralMacros {
     pub(crate) fn rules_out(&self, name: &str) -> bool {
         // rustc writes a string between its length and a byte that UTF-8 never has.
         let spelled = [&[name.len() as u8], name.as_bytes(), &[0xC1]].concat();
-        let has_it = |metadata: &Vec<u8>| memmem::find(metadata, &spelled).is_some();
+        let has_it = |metadata: &Vec<u8>| contains(metadata, &spelled);
         self.without.iter().any(has_it) && !self.with.iter().any(has_it)
     }
 }

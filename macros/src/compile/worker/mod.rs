@@ -10,7 +10,7 @@ mod work;
 
 use std::error::Error;
 use std::ffi::{CStr, OsStr, OsString};
-use std::io::{self, PipeReader, PipeWriter, Write};
+use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::mem::MaybeUninit;
 use std::num::NonZero;
 use std::os::unix::ffi::OsStrExt;
@@ -32,6 +32,7 @@ const THREADS: &str = "UNISYCL_WORKER_THREADS";
 const SOURCE: &str = "worker.rs";
 const JOB: &str = "job";
 const REPORT: &str = "report";
+const LOG: &str = "log";
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Report {
@@ -92,8 +93,8 @@ impl<'a> Worker<'a> {
             .env("RUSTC_ICE", "0")
             .env_remove("CARGO_MAKEFLAGS")
             .stdin(reader.try_clone()?)
-            .stdout(Stdio::null())
-            .stderr(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(fs::File::create(folder.join(LOG))?)
             .spawn()?;
         Ok(Self {
             invocation,
@@ -107,18 +108,20 @@ impl<'a> Worker<'a> {
     /// Says that the second pass is over, and waits for the report.
     pub(super) fn finish(mut self) -> Result<Report, Box<dyn Error>> {
         self.input.write_all(&[0])?;
-        let output = self.process.wait_with_output()?;
-        if output.status.success() {
+        // A byte on its output says that the report is complete, well before the process has ended.
+        let mut output = self.process.stdout.take().expect("it is piped");
+        if output.read_exact(&mut [0]).is_ok() {
             return Ok(postcard::from_bytes(&fs::read(self.folder.join(REPORT))?)?);
         }
 
-        let stderr = String::from_utf8_lossy(&output.stderr);
-        let said: Vec<_> = stderr
+        let (status, log) = (self.process.wait()?, fs::read(self.folder.join(LOG))?);
+        let log = String::from_utf8_lossy(&log);
+        let said: Vec<_> = log
             .lines()
             .filter(|line| !line.is_empty())
             .take(2)
             .collect();
-        let cause = format!("{} ({})", said.join("; "), output.status);
+        let cause = format!("{} ({status})", said.join("; "));
         let LastWords {
             mut found,
             suspects,

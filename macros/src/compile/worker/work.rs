@@ -1,14 +1,14 @@
 //! The worker's side.
 
 use std::error::Error;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::{env, fs, process, thread};
 
 use unisycl_codegen_ptx::Architectures;
 use unisycl_llvm::Context;
-use unisycl_outliner::{Dependencies, Diagnostic, outline};
+use unisycl_outliner::{Diagnostic, HeadStart, outline};
 
 use super::cache::Cache;
 use super::crew::{Crew, STACK_BYTES};
@@ -35,14 +35,14 @@ fn work() -> Result<(), Failure> {
     let crew = Crew::new(&folder, env::var(THREADS)?.parse()?)?;
     let architectures = Architectures::from_environment()?;
     let cache = Cache::open(&folder, format!("{architectures:?}{}", identity(&job)?));
-    let dependencies = Dependencies::of(&ir)?;
     // Ending the process frees it faster.
     let context = ManuallyDrop::new(Context::create());
+    let start = HeadStart::take(&context, &ir)?;
 
     // All of the above overlaps the second pass.
     io::stdin().read_exact(&mut [0])?;
     let mut in_hand = None;
-    let outlined = outline(&context, &ir, dependencies, &mut |kernel| {
+    let outlined = outline(start, &ir, &mut |kernel| {
         crew.announce(&[], kernel);
         in_hand = kernel.cloned();
     });
@@ -60,6 +60,7 @@ fn work() -> Result<(), Failure> {
     report.diagnostics.sort();
     report.diagnostics.dedup();
     fs::write(folder.join(REPORT), postcard::to_stdvec(&report)?)?;
+    io::stdout().write_all(b"\n")?;
     Ok(())
 }
 
