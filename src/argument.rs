@@ -9,7 +9,7 @@ use unisycl_runtime::{Binding, Partition};
 
 use self::sealed::Sealed;
 use crate::Buffer;
-use crate::kind::{ByValue, Kind, OwnElement, Read, for_each_tuple};
+use crate::kind::{ByValue, Call, Kind, OwnElement, Read, for_each_tuple};
 
 /// The buffers and the local memory of a launch, in argument order.
 pub(crate) type Bindings<'a> = ArrayVec<Binding<'a>, MAX_BINDINGS>;
@@ -46,10 +46,6 @@ pub trait Argument {
 }
 
 /// A tuple of up to 12 [`Argument`]s.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is not the arguments of a launch",
-    note = "use a tuple of up to 12 arguments; a tuple of one is written `(a,)`"
-)]
 pub trait Arguments {
     #[doc(hidden)]
     type Kind: Kind;
@@ -57,6 +53,14 @@ pub trait Arguments {
     #[doc(hidden)]
     fn split<'a>(&'a self, bindings: &mut Bindings<'a>, _: Sealed) -> <Self::Kind as Kind>::Stored;
 }
+
+/// [`Arguments`] that fit the kernel `F`: it takes the work-item `I` and then one parameter for each, as in
+/// the [table](Argument), and returns the [token](crate::KernelToken) `T`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not the arguments of a launch",
+    note = "use a tuple of up to 12 arguments; a tuple of one is written `(a,)`"
+)]
+pub trait ArgumentsFor<I, F, T>: Arguments<Kind: Call<I, F, T>> {}
 
 /// Passes any plain data to a kernel, such as a `bool`, an enum or a struct with padding.
 ///
@@ -154,6 +158,13 @@ macro_rules! tuple_arguments {
                 let ($($value,)*) = self;
                 ($($value.split(bindings, sealed),)*)
             }
+        }
+
+        // rustc chooses the impl before it checks a closure, which so learns its parameters' types.
+        impl<Item, Kernel, Token, $($ty: Argument),*> ArgumentsFor<Item, Kernel, Token> for ($($ty,)*)
+        where
+            Kernel: for<'k> Fn(Item, $(<$ty::Kind as Kind>::View<'k>),*) -> Token,
+        {
         }
     };
 }

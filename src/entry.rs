@@ -9,7 +9,7 @@ use unisycl_abi::launch::{
 };
 
 use crate::argument::assume_valid;
-use crate::kind::{Kind, next};
+use crate::kind::{Call, Kind, next};
 use crate::range::sealed::FromRaw;
 use crate::range::{linearize, volume};
 use crate::reduction::__unisycl_reduce;
@@ -23,8 +23,8 @@ pub(crate) struct Values<F, K: Kind> {
 
 pub(crate) const fn describe<F, K, R, T>() -> Descriptor
 where
-    F: for<'k> Fn(R::Item, K::View<'k>) -> T + 'static,
-    K: Kind,
+    F: 'static,
+    K: Call<R::Item, F, T>,
     R: LaunchRange,
     T: KernelToken,
 {
@@ -32,7 +32,7 @@ where
     Descriptor {
         entry: __unisycl_entry::<F, K, R, T>,
         launch_type: TypeId::of::<(F, K, R)>(),
-        token_hash: T::HASH.0,
+        label: T::LABEL.0,
         dimensions: R::DIMENSIONS as u64,
         schedule: if R::HAS_GROUPS || reduces {
             Schedule::Groups
@@ -84,8 +84,7 @@ unsafe fn __unisycl_entry<F, K, R, T>(
     mut buffers: *const RawBuffer,
     values: *const u8,
 ) where
-    F: for<'k> Fn(R::Item, K::View<'k>) -> T,
-    K: Kind,
+    K: Call<R::Item, F, T>,
     R: LaunchRange,
 {
     // SAFETY: the caller vouches for both pointers, and for the item. No two threads' shares overlap.
@@ -94,7 +93,11 @@ unsafe fn __unisycl_entry<F, K, R, T>(
         let values: &Values<F, K> = assume_valid(values.cast());
         let mut state = K::start(&values.arguments, &mut buffers);
         if const { K::PARTIAL_SIZE == 0 } {
-            (values.kernel)(R::Item::from_raw(item), K::view(&mut state, item));
+            K::call(
+                &values.kernel,
+                R::Item::from_raw(item),
+                K::view(&mut state, item),
+            );
             return;
         }
         // A launch of no items still has one group, to store the identities.
@@ -109,7 +112,11 @@ unsafe fn __unisycl_entry<F, K, R, T>(
             } else if const { !R::HAS_GROUPS } {
                 item.id = delinearize(start, item.range);
             }
-            (values.kernel)(R::Item::from_raw(item), K::view(&mut state, item));
+            K::call(
+                &values.kernel,
+                R::Item::from_raw(item),
+                K::view(&mut state, item),
+            );
             start = start.saturating_add(stride);
         }
         __unisycl_reduce::<K>(&state, item, next(&mut buffers));
@@ -140,8 +147,7 @@ pub(crate) unsafe fn run_on_host<F, K, R, T>(
     buffers: *const RawBuffer,
     values: *const u8,
 ) where
-    F: for<'k> Fn(R::Item, K::View<'k>) -> T,
-    K: Kind,
+    K: Call<R::Item, F, T>,
     R: LaunchRange,
 {
     let mut next = linear_ids.start;

@@ -5,15 +5,40 @@ use unisycl_abi::descriptor::Attributes;
 use crate::argument::sealed::Sealed;
 
 /// What a kernel returns once `#[sycl_kernel]` has rewritten it.
+///
+/// With it, a function can take the kernel that it launches as a parameter:
+///
+/// ```
+/// use unisycl::prelude::*;
+/// use unisycl::{KernelCaptures, KernelToken};
+///
+/// fn twice<F, T>(queue: &Queue, x: &mut Buffer<u32>, kernel: F) -> unisycl::Result<Event>
+/// where
+///     F: Fn(Item, &mut u32) -> T + KernelCaptures + 'static,
+///     T: KernelToken,
+/// {
+///     queue.parallel_for(x.len(), (&mut *x,), kernel)?;
+///     queue.parallel_for(x.len(), (x,), kernel)
+/// }
+///
+/// #[sycl_host]
+/// fn main() -> unisycl::Result<()> {
+///     let queue = Queue::new(&Device::select()?)?;
+///     let mut x = queue.upload(&[1, 2])?;
+///     twice(&queue, &mut x, #[sycl_kernel] |_, x| *x *= 3)?;
+///     assert_eq!(queue.download(&x)?, [9, 18]);
+///     Ok(())
+/// }
+/// ```
 #[diagnostic::on_unimplemented(
-    message = "this is launched, but is not a kernel",
-    label = "it has no `#[sycl_kernel]`",
+    message = "this launches something that is not a kernel",
+    label = "its last argument has no `#[sycl_kernel]`",
     note = "put `#[sycl_kernel]` on it, and if it is a closure, `#[sycl_host]` on the function around it"
 )]
 pub trait KernelToken: 'static {
-    /// The hash of the kernel's tokens. No other crate can name `Sealed`, and so implement this.
+    /// Stands for the kernel's source. No other crate can name `Sealed`, and so implement this.
     #[doc(hidden)]
-    const HASH: (u64, Sealed);
+    const LABEL: (u64, Sealed);
 }
 
 /// A kernel whose captures can be copied to a device: they are `Copy + Send + Sync`.
@@ -28,22 +53,22 @@ pub trait KernelCaptures: Copy + Send + Sync {}
 #[diagnostic::do_not_recommend]
 impl<F: Copy + Send + Sync> KernelCaptures for F {}
 
-/// The token of the kernel whose source has this hash.
-pub struct Token<const HASH: u64>(());
+/// The token of the kernel that has this label.
+pub struct Token<const LABEL: u64>(());
 
 #[diagnostic::do_not_recommend]
-impl<const HASH: u64> KernelToken for Token<HASH> {
-    const HASH: (u64, Sealed) = (HASH, Sealed);
+impl<const LABEL: u64> KernelToken for Token<LABEL> {
+    const LABEL: (u64, Sealed) = (LABEL, Sealed);
 }
 
 /// Tells the outliner that the caller is a kernel. Being generic, it is compiled with the caller,
 /// where the optimiser sees that it is empty.
 #[inline(never)]
-pub fn __unisycl_kernel<const HASH: u64>(_: &'static Attributes) {}
+pub fn __unisycl_kernel<const LABEL: u64>(_: &'static Attributes) {}
 
 /// Runs the block that the user wrote.
 #[inline(always)]
-pub fn __unisycl_kernel_body<const HASH: u64, B: FnOnce()>(body: B) -> Token<HASH> {
+pub fn __unisycl_kernel_body<const LABEL: u64, B: FnOnce()>(body: B) -> Token<LABEL> {
     body();
     Token(())
 }

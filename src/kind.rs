@@ -54,6 +54,11 @@ pub trait Kind: 'static {
     unsafe fn reduce(_: &Self::State, _partials: &mut Partials) {}
 }
 
+/// A tuple of kinds whose views are the parameters of the kernel `F`, after the item `I`.
+pub trait Call<I, F, T>: Kind {
+    fn call(kernel: &F, item: I, views: Self::View<'_>) -> T;
+}
+
 /// # Safety
 ///
 /// There must be a buffer left.
@@ -264,6 +269,16 @@ macro_rules! tuple_kind {
             unsafe fn reduce(($($state,)*): &Self::State, partials: &mut Partials) {
                 // SAFETY: the contract is the same.
                 $(unsafe { $ty::reduce($state, partials) };)*
+            }
+        }
+
+        impl<Item, Kernel, Token, $($ty: Kind),*> Call<Item, Kernel, Token> for ($($ty,)*)
+        where
+            Kernel: for<'k> Fn(Item, $($ty::View<'k>),*) -> Token,
+        {
+            #[inline(always)]
+            fn call(kernel: &Kernel, item: Item, ($($state,)*): Self::View<'_>) -> Token {
+                kernel(item, $($state),*)
             }
         }
     };

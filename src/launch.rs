@@ -9,7 +9,7 @@ use crate::argument::Bindings;
 use crate::argument::sealed::Sealed;
 use crate::entry::{Values, describe, run_on_host};
 use crate::kind::Kind;
-use crate::{Arguments, Event, Item, KernelCaptures, KernelToken, LaunchRange, Queue, Result};
+use crate::{ArgumentsFor, Event, Item, KernelCaptures, KernelToken, LaunchRange, Queue, Result};
 
 impl Queue {
     /// Runs a [kernel](crate::sycl_kernel) once for each index of `range`.
@@ -43,9 +43,8 @@ impl Queue {
     pub fn parallel_for<R, A, F, T>(&self, range: R, arguments: A, kernel: F) -> Result<Event>
     where
         R: LaunchRange,
-        A: Arguments,
         // rustc words the errors for two of these bounds itself, but quotes their lines.
-        F: for<'k> Fn(R::Item, View<'k, A>) -> T, // put `#[sycl_kernel]` on it, and fit it to the arguments
+        A: ArgumentsFor<R::Item, F, T>, // take the item, and then one parameter for each argument
         F: KernelCaptures,
         F: 'static, // capture no reference: pass a `&Buffer` among the arguments
         T: KernelToken,
@@ -100,8 +99,7 @@ impl Queue {
     #[track_caller]
     pub fn single_task<A, F, T>(&self, arguments: A, kernel: F) -> Result<Event>
     where
-        A: Arguments,
-        F: for<'k> Fn(Item, View<'k, A>) -> T, // put `#[sycl_kernel]` on it, and fit it to the arguments
+        A: ArgumentsFor<Item, F, T>, // take the item, and then one parameter for each argument
         F: KernelCaptures,
         F: 'static, // capture no reference: pass a `&Buffer` among the arguments
         T: KernelToken,
@@ -109,6 +107,3 @@ impl Queue {
         self.parallel_for(1, arguments, kernel)
     }
 }
-
-/// What a kernel gets for these arguments.
-type View<'k, A> = <<A as Arguments>::Kind as Kind>::View<'k>;

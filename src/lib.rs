@@ -53,6 +53,7 @@ pub mod operator;
 mod pinned;
 mod platform;
 mod print;
+mod promise;
 mod queue;
 mod range;
 mod reduction;
@@ -63,7 +64,7 @@ mod view;
 pub use bytemuck::{Pod, Zeroable};
 pub use unisycl_runtime::{DeviceProperties, Error, KernelPanic, LaunchProblem, Result};
 
-pub use self::argument::{Argument, Arguments, Value};
+pub use self::argument::{Argument, Arguments, ArgumentsFor, Value};
 pub use self::atomic::{AtomicInteger, AtomicNumber, AtomicRef, Scope, atomic_fence};
 pub use self::buffer::Buffer;
 pub use self::copy::Storage;
@@ -194,4 +195,5 @@ pub mod __private {
     pub use crate::inline_ptx::{__unisycl_inline_ptx, Operand, require_gpu};
     pub use crate::kernel::{__unisycl_kernel, __unisycl_kernel_body, Token};
     pub use crate::print::print;
+    pub use crate::promise::{Promise, promised_image};
 }

@@ -20,8 +20,8 @@ pub struct Descriptor {
     pub entry: Entry,
     /// The type of the launch, which covers the kernel's own type and those of its arguments.
     pub launch_type: TypeId,
-    /// A hash of the kernel's tokens and their place in the source.
-    pub token_hash: u64,
+    /// Stands for the kernel's tokens: in both passes of a build, equal labels mean equal source.
+    pub label: u64,
     /// The number of dimensions of the range, from 1 to 3.
     pub dimensions: u64,
     /// Whether the items form work-groups.
@@ -51,7 +51,7 @@ impl Descriptor {
     pub fn key(&self) -> KernelKey {
         KernelKey {
             launch_type: self.launch_type.into(),
-            token_hash: self.token_hash,
+            label: self.label,
         }
     }
 
@@ -75,8 +75,8 @@ impl Descriptor {
 pub struct KernelKey {
     /// See [`Descriptor::launch_type`].
     pub launch_type: TypeKey,
-    /// See [`Descriptor::token_hash`].
-    pub token_hash: u64,
+    /// See [`Descriptor::label`].
+    pub label: u64,
 }
 
 /// The bytes of a `TypeId`.

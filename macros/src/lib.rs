@@ -5,6 +5,7 @@
 
 mod compile;
 mod errors;
+mod function;
 mod host;
 mod kernel;
 mod path;

@@ -1,6 +1,6 @@
 //! Where tokens are, and what identifies them.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use unisycl_abi::image::Position;
@@ -16,29 +16,38 @@ pub(crate) fn position(span: Span) -> Position {
 }
 
 /// A hash of what the tokens say and of where `at` is. Both passes of rustc get the same one.
-pub(crate) fn hash(tokens: &TokenStream, at: Span) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    (tokens.to_string(), position(at)).hash(&mut hasher);
-    hasher.finish()
+pub(crate) fn hash_at(tokens: &TokenStream, at: Span) -> u64 {
+    hash((tokens.to_string(), position(at)))
+}
+
+/// A hash that is the same in every process.
+pub(crate) fn hash(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
 }
 
 /// Every token in order, with an empty group in the place of each delimiter.
 pub(crate) fn leaves(tokens: TokenStream) -> Vec<TokenTree> {
-    let delimiter = |span| {
-        let mut empty = Group::new(Delimiter::Parenthesis, TokenStream::new());
-        empty.set_span(span);
-        vec![empty.into()]
-    };
-    let of_tree = |tree| match tree {
-        TokenTree::Group(group) => [
-            delimiter(group.span_open()),
-            leaves(group.stream()),
-            delimiter(group.span_close()),
-        ]
-        .concat(),
-        leaf => vec![leaf],
-    };
-    tokens.into_iter().flat_map(of_tree).collect()
+    fn add(tokens: TokenStream, leaves: &mut Vec<TokenTree>) {
+        for tree in tokens {
+            match tree {
+                TokenTree::Group(group) => {
+                    leaves.push(delimiter(group.span_open()));
+                    add(group.stream(), leaves);
+                    leaves.push(delimiter(group.span_close()));
+                }
+                leaf => leaves.push(leaf),
+            }
+        }
+    }
+    let mut leaves = Vec::new();
+    add(tokens, &mut leaves);
+    leaves
+}
+
+fn delimiter(span: Span) -> TokenTree {
+    let mut empty = Group::new(Delimiter::Parenthesis, TokenStream::new());
+    empty.set_span(span);
+    empty.into()
 }
 
 /// Whether a path names one of our attributes, however it was imported.

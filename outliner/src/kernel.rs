@@ -92,7 +92,7 @@ fn read_launch<'ctx>(descriptor: Variable<'ctx>, entry: Function<'ctx>) -> Optio
     Some(Launch {
         key: KernelKey {
             launch_type: TypeKey(bytes.array(offset_of!(Descriptor, launch_type))?),
-            token_hash: bytes.u64(offset_of!(Descriptor, token_hash))?,
+            label: bytes.u64(offset_of!(Descriptor, label))?,
         },
         signature: Signature::new(
             bytes.u64(offset_of!(Descriptor, dimensions))?,

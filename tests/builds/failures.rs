@@ -30,6 +30,25 @@ fn a_users_own_error_is_reported_once_and_alone() {
     }
 }
 
+/// An incremental build hears of these only after it has gone on without the kernels.
+#[test]
+fn the_errors_of_kernels_are_the_same_in_every_profile() {
+    let allocates = computing("", "*Box::new(*y)");
+    let misspelt = "#[sycl_kernel(fast)] fn other(_: Item) {}";
+    let project = Project::new("profiles");
+    for (source, count) in [(allocates.clone(), 1), (allocates + misspelt, 2)] {
+        project.write("src/main.rs", &source);
+        let [dev, release] = ["build -q", "build -q --release"].map(|it| project.cargo(it).fails());
+        assert_eq!(dev.stderr, release.stderr);
+        dev.says("kernel `compute` uses the heap")
+            .says("--> src/main.rs:5:")
+            .says(&format!("due to {count} previous error"));
+    }
+    project
+        .write("src/main.rs", &computing("", "*y + 1"))
+        .prints("run -j1", "2");
+}
+
 /// Compiles in the first pass only.
 const FICKLE: &str = r#"const _: () = assert!(option_env!("UNISYCL_SECOND_PASS").is_none());"#;
 

@@ -156,6 +156,7 @@ const APPLY: &str = "
     #[sycl_kernel]
     fn apply<F: Fn(u32) -> u32>(_: Item, step: F, y: &mut u32) { *y = step(*y) }
 
+    #[allow(dead_code)]
     fn run(queue: &Queue, y: &mut Buffer<u32>, step: impl Fn(u32) -> u32 + Copy + Send + Sync + 'static) {
         queue.parallel_for(1, (Value(step), y), apply).unwrap();
     }
@@ -284,6 +285,26 @@ fn shuffled_kernel_functions_run() {
         }
     ";
     shuffled("shuffled_functions", items).prints("run", "15");
+}
+
+#[test]
+fn shuffled_kernel_functions_of_one_name_fail_the_build() {
+    let items = |first: &str, second: &str| {
+        let launch = |n| format!("<() as Step<{n}>>::run(queue, y);");
+        steps("", &[2, 3].map(launch).concat())
+            + "trait Step<const N: u32> { fn run(queue: &Queue, y: &mut Buffer<u32>); }
+            macro_rules! step { ($n:literal, $digit:expr) => { const _: () = {
+                const N: u32 = $n;
+                #[sycl_kernel] fn append(_: Item, y: &mut u32) { *y = *y * 10 + $digit }
+                impl Step<$n> for () {
+                    fn run(queue: &Queue, y: &mut Buffer<u32>) { queue.single_task((y,), append).unwrap(); }
+                }
+            }; } }"
+            + &format!("macros::shuffle! {{ @({{ step!(2, {first}); }} {{ step!(3, {second}); }}) }}")
+    };
+    let build = |items: String| shuffled("namesakes", &items).cargo("build").fails();
+    build(items("2", "3")).says("is not the same");
+    build(items("N", "N")).says("differ only in the order of a macro's output");
 }
 
 #[test]

@@ -1,16 +1,22 @@
 //! The items that carry a compilation's result into the crate.
 
+use std::process;
+use std::time::SystemTime;
+
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::quote;
 use unisycl_abi::frame::SECTION;
 use unisycl_codegen_ptx::Architectures;
 
 use super::Payload;
+use super::background::Promise;
 use crate::path::PRIVATE;
+use crate::tokens::hash;
 
 pub(super) fn payload(payload: &Payload) -> TokenStream {
     match payload {
         Payload::Image { bytes, stamp } => image(bytes, stamp.as_deref()),
+        Payload::Promise(promise) => promised_image(promise),
         Payload::Errors(messages) => messages.iter().map(|it| error(it)).collect(),
         Payload::LateError(message) => late_error(message),
     }
@@ -20,26 +26,48 @@ pub(super) fn error(message: &str) -> TokenStream {
     syn::Error::new(Span::call_site(), message).into_compile_error()
 }
 
-/// The loader runs `.init_array` before `main`, and when it opens a shared library.
 fn image(bytes: &[u8], stamp: Option<&str>) -> TokenStream {
     // `include_bytes!` would list a file newer than the build among its inputs, so cargo would
     // never find the crate fresh.
     let (len, bytes) = (bytes.len(), Literal::byte_string(bytes));
-    let stamp = stamp
-        .map(|name| Ident::new(name, Span::call_site()))
-        .into_iter();
-    let setting = Architectures::VARIABLE;
+    let stamp = stamp.map(|name| Ident::new(name, Span::call_site()));
+    let stamp = stamp.into_iter();
+    let registration = register(&quote!(&IMAGE));
     quote! {
         #(const #stamp: () = ();)*
-
-        // This has cargo build the crate again when the setting changes.
-        let _ = ::core::option_env!(#setting);
 
         #[unsafe(link_section = #SECTION)]
         static IMAGE: [::core::primitive::u8; #len] = *#bytes;
 
+        #registration
+    }
+}
+
+fn promised_image(&Promise { gate, image }: &Promise) -> TokenStream {
+    let build = hash((process::id(), SystemTime::now()));
+    let registration = register(&quote!(#PRIVATE::promised_image::<Build>()));
+    quote! {
+        struct Build;
+
+        impl #PRIVATE::Promise for Build {
+            const GATE: ::core::primitive::i32 = #gate;
+            const IMAGE: ::core::primitive::i32 = #image;
+            const BUILD: ::core::primitive::u64 = #build;
+        }
+
+        #registration
+    }
+}
+
+/// The loader runs `.init_array` before `main`, and when it opens a shared library.
+fn register(bytes: &TokenStream) -> TokenStream {
+    let setting = Architectures::VARIABLE;
+    quote! {
+        // This has cargo build the crate again when the setting changes.
+        let _ = ::core::option_env!(#setting);
+
         extern "C" fn register() {
-            #PRIVATE::register_image(&IMAGE);
+            #PRIVATE::register_image(#bytes);
         }
 
         #[used]

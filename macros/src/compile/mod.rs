@@ -1,14 +1,17 @@
 //! Compiles the crate's kernels once, and puts the result into the attributes' expansions.
 //!
 //! The first attribute to expand runs the second pass of rustc, and then the worker. Its expansion
-//! holds the image, and each error goes to the expansion that has the token to underline.
+//! holds the image, and each error goes to the expansion that has the token to underline. Where it can,
+//! it leaves all that to the [`background`].
 //!
 //! In the second pass the attributes expand again, and only note where they are. Every expansion in
 //! either pass adds the same one item, a named constant, so that all other items have the same paths
 //! in both and their `TypeId`s agree. A foreign macro need not be so careful, so each function that
 //! has an attribute must arrive with the same tokens in both passes.
 
+mod background;
 mod embed;
+mod marked;
 mod site;
 pub(crate) mod worker;
 
@@ -17,12 +20,14 @@ use std::sync::{LazyLock, Mutex};
 use std::{env, fs};
 
 use proc_macro2::TokenStream;
-use quote::quote;
 use syn::Attribute;
 use unisycl_abi::image::Image;
 use unisycl_codegen_ptx::Architectures;
 use unisycl_outliner::{Diagnostic, Invocation, NoPass, SecondPass};
 
+use self::background::Promise;
+use self::marked::Identity;
+pub(crate) use self::marked::Marked;
 use self::site::Site;
 use self::worker::Worker;
 
@@ -44,9 +49,11 @@ struct Compilation {
     /// The items that have no place of their own, until an expansion is sure to keep them.
     payload: Option<Payload>,
     /// What the attributes were given in the second pass, if it came to its end.
-    sites: Option<Vec<Site>>,
+    expected: Option<Vec<Identity>>,
+    /// What they have been given in this one.
+    seen: Vec<Identity>,
     /// The errors whose site has not expanded yet.
-    pending: Vec<(Site, Diagnostic)>,
+    pending: Vec<(Identity, Diagnostic)>,
 }
 
 enum Payload {
@@ -54,6 +61,8 @@ enum Payload {
         bytes: Vec<u8>,
         stamp: Option<String>,
     },
+    /// An image that is still being compiled.
+    Promise(Promise),
     Errors(Vec<String>),
     /// An error that shows only if the crate has no other.
     LateError(String),
@@ -63,19 +72,18 @@ pub(crate) fn is_second_pass() -> bool {
     env::var_os(GUARD).is_some()
 }
 
-/// The item for the start of the body of `function`, whose other attributes have yet to expand.
-pub(crate) fn embed(function: TokenStream, attributes: &[Attribute]) -> TokenStream {
-    let contents = match env::var_os(GUARD) {
-        Some(sites) => match Site::of(function).append_to(sites.as_ref()) {
-            Ok(()) => TokenStream::new(),
-            Err(error) => embed::error(&error.to_string()),
-        },
-        None => COMPILATION
-            .lock()
-            .expect("no expansion panics")
-            .take(function, attributes),
-    };
-    quote!(const __UNISYCL: () = { #contents };)
+/// An error in an expansion stops rustc before it would hear from the background. To report the kernels'
+/// errors in the same build, this may start it over.
+pub(crate) fn expect_failure() {
+    if matches!(Invocation::current(), Ok(Ok(it)) if background::suits(&it)) {
+        background::start_over();
+    }
+}
+
+/// What an expansion in the first pass holds, beside the user's code.
+fn contents(identity: Identity, function: TokenStream, attributes: &[Attribute]) -> TokenStream {
+    let mut compilation = COMPILATION.lock().expect("no expansion panics");
+    compilation.take(identity, function, attributes)
 }
 
 impl Compilation {
@@ -86,24 +94,40 @@ impl Compilation {
         }
     }
 
-    fn take(&mut self, function: TokenStream, attributes: &[Attribute]) -> TokenStream {
+    fn take(
+        &mut self,
+        identity: Identity,
+        function: TokenStream,
+        attributes: &[Attribute],
+    ) -> TokenStream {
         let mut contents = self
             .payload
             .as_ref()
             .map(embed::payload)
             .unwrap_or_default();
+        self.seen.push(identity);
         if attributes.iter().all(|it| keeps_function(it, self.is_test)) {
             self.payload = None;
         }
-        if let Some(sites) = &self.sites {
-            let site = Site::of(function.clone());
-            if !sites.contains(&site) {
-                contents.extend(embed::error(UNREPEATABLE));
-            }
-            let own = self.pending.extract_if(.., |(owner, _)| *owner == site);
-            contents.extend(site::underline(function, own.map(|it| it.1)));
+        if !self.expects(identity) {
+            contents.extend(embed::error(UNREPEATABLE));
         }
+        let own = self.pending.extract_if(.., |(owner, _)| *owner == identity);
+        contents.extend(site::underline(function, own.map(|it| it.1).collect()));
         contents
+    }
+
+    fn expects(&self, identity: Identity) -> bool {
+        (self.expected.as_ref()).is_none_or(|all| all.contains(&identity))
+    }
+
+    /// The image, unless an expansion that had waited for it would have held an error.
+    fn into_image(self, seen: &[Identity]) -> Option<Vec<u8>> {
+        let is_repeatable = seen.iter().all(|&identity| self.expects(identity));
+        match self.payload {
+            Some(Payload::Image { bytes, .. }) if is_repeatable => Some(bytes),
+            _ => None,
+        }
     }
 }
 
@@ -117,11 +141,24 @@ fn keeps_function(attribute: &Attribute, is_test: bool) -> bool {
 
 fn compile() -> Compilation {
     let result = match Invocation::current() {
+        Ok(Ok(invocation)) if background::suits(&invocation) => run_in_background(invocation),
         Ok(Ok(invocation)) => run(&invocation),
         Ok(Err(reason)) => Ok(unavailable(&reason)),
         Err(error) => Err(error.into()),
     };
     result.unwrap_or_else(|error| Compilation::of(Payload::Errors(vec![failure(&error)])))
+}
+
+fn run_in_background(invocation: Invocation) -> Result<Compilation, Box<dyn Error>> {
+    let is_test = invocation.is_test();
+    let promise = background::start(
+        move || run(&invocation).ok(),
+        |compiled| compiled?.into_image(&COMPILATION.lock().ok()?.seen),
+    )?;
+    Ok(Compilation {
+        is_test,
+        ..Compilation::of(Payload::Promise(promise))
+    })
 }
 
 fn run(invocation: &Invocation) -> Result<Compilation, Box<dyn Error>> {
@@ -150,18 +187,19 @@ fn run(invocation: &Invocation) -> Result<Compilation, Box<dyn Error>> {
     Ok(Compilation {
         is_test: invocation.is_test(),
         payload: Some(payload),
-        sites: Some(sites),
+        expected: Some(sites.iter().map(|site| site.identity).collect()),
+        seen: Vec::new(),
         pending,
     })
 }
 
 /// Gives each error to the first site that has one of its anchors, or else to the payload.
-fn assign(diagnostics: Vec<Diagnostic>, sites: &[Site]) -> (Payload, Vec<(Site, Diagnostic)>) {
+fn assign(diagnostics: Vec<Diagnostic>, sites: &[Site]) -> (Payload, Vec<(Identity, Diagnostic)>) {
     let (mut homeless, mut pending) = (Vec::new(), Vec::new());
     for diagnostic in diagnostics {
         let mut anchors = diagnostic.anchors.iter();
         match anchors.find_map(|anchor| sites.iter().find(|site| site.contains(anchor))) {
-            Some(site) => pending.push((site.clone(), diagnostic)),
+            Some(site) => pending.push((site.identity, diagnostic)),
             None => homeless.push(diagnostic.text),
         }
     }

@@ -14,19 +14,19 @@ use serde::{Deserialize, Serialize};
 use unisycl_abi::image::Position;
 use unisycl_outliner::{Diagnostic, SourcePoint};
 
+use super::marked::Identity;
 use crate::tokens;
 
 /// A function with one of our attributes.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub(super) struct Site {
-    token_hash: u64,
+    pub(super) identity: Identity,
     /// The lines, by file, on which it has tokens.
     lines: BTreeMap<PathBuf, BTreeSet<u32>>,
 }
 
 impl Site {
-    pub(super) fn of(function: TokenStream) -> Self {
-        let token_hash = tokens::hash(&function, Span::call_site());
+    pub(super) fn of(identity: Identity, function: TokenStream) -> Self {
         let mut lines = BTreeMap::<_, BTreeSet<_>>::new();
         for position in tokens::leaves(function).iter().map(start) {
             lines
@@ -35,7 +35,7 @@ impl Site {
                 .insert(position.line);
         }
         Self {
-            token_hash,
+            identity,
             lines: lines
                 .into_iter()
                 .map(|(file, lines)| (file.into(), lines))
@@ -69,10 +69,10 @@ impl Site {
 }
 
 /// An error for each diagnostic, on the token at its best anchor, in the order of those tokens.
-pub(super) fn underline(
-    function: TokenStream,
-    diagnostics: impl Iterator<Item = Diagnostic>,
-) -> TokenStream {
+pub(super) fn underline(function: TokenStream, diagnostics: Vec<Diagnostic>) -> TokenStream {
+    if diagnostics.is_empty() {
+        return TokenStream::new();
+    }
     let leaves = tokens::leaves(function);
     let positions: Vec<_> = leaves.iter().map(start).collect();
     let nearest = |anchor: &SourcePoint| {
@@ -81,7 +81,7 @@ pub(super) fn underline(
             .filter(|&index| anchor.is_in(positions[index].file.as_ref()))
             .min_by_key(|&index| positions[index].column.abs_diff(anchor.position.column))
     };
-    let mut errors: Vec<_> = diagnostics
+    let mut errors: Vec<_> = (diagnostics.into_iter())
         .map(|it| (it.anchors.iter().find_map(nearest), it.text))
         .collect();
     errors.sort_by_key(|(index, _)| *index);

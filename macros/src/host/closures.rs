@@ -10,20 +10,21 @@ use syn::punctuated::Punctuated;
 use syn::{Attribute, Expr, ExprClosure, Item, Pat, Token, parse_quote};
 
 use super::references::References;
+use crate::compile::Marked;
 use crate::errors::Errors;
 use crate::kernel::expand_closure;
 use crate::{path, tokens};
 
-pub(super) struct Rewriter {
-    function: String,
+pub(super) struct Rewriter<'a> {
+    function: &'a Marked,
     references: References,
     closures: usize,
     /// How many replacements it has made.
     edits: usize,
 }
 
-impl Rewriter {
-    pub(super) fn new(function: String, references: References) -> Self {
+impl<'a> Rewriter<'a> {
+    pub(super) fn new(function: &'a Marked, references: References) -> Self {
         Self {
             function,
             references,
@@ -103,16 +104,26 @@ impl Rewriter {
         if !errors.is_empty() {
             *closure.body = parse_quote!({});
         }
-        Some(expand_closure(&attribute, closure, name, errors))
+        Some(expand_closure(
+            &attribute,
+            closure,
+            name,
+            self.function,
+            errors,
+        ))
     }
 
     fn next_name(&mut self) -> String {
         self.closures += 1;
-        format!("{}::{{closure#{}}}", self.function, self.closures - 1)
+        format!(
+            "{}::{{closure#{}}}",
+            self.function.name(),
+            self.closures - 1
+        )
     }
 
-    /// Rewrites the arguments of a launch whose closure is unmarked, or does not fit its tuple. rustc
-    /// would complain of the parameters as we fold them.
+    /// Rewrites the arguments of a launch whose closure is unmarked, or does not fit its tuple, for a
+    /// more exact error than rustc's.
     fn repair_launch(&mut self, arguments: &Group) -> Option<TokenStream> {
         if arguments.delimiter() != Delimiter::Parenthesis {
             return None;
@@ -151,7 +162,7 @@ impl Rewriter {
         }
         let index = kernel_attribute(&closure.attrs)?;
         let attribute = closure.attrs.remove(index);
-        let kernel = expand_closure(&attribute, closure, name, errors);
+        let kernel = expand_closure(&attribute, closure, name, self.function, errors);
         Some(quote!(#others, #kernel))
     }
 }

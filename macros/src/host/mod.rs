@@ -3,28 +3,29 @@
 mod closures;
 mod references;
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::ItemFn;
 use syn::ext::IdentExt;
 
 use self::closures::Rewriter;
 use self::references::References;
+use crate::compile::Marked;
 use crate::errors::Errors;
-use crate::{compile, tokens};
+use crate::tokens;
 
 pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     if !options.is_empty() {
         errors.report(options, "`#[sycl_host]` has no options", "remove this");
     }
-    let Ok(mut function) = syn::parse2::<ItemFn>(item.clone()) else {
+    let Ok(mut function) = crate::function::parse(item.clone()) else {
         errors.push(syn::Error::new(
             Span::call_site(),
             "`#[sycl_host]` goes on a function with a body\n\
              help: put it on each function that has a `#[sycl_kernel]` closure",
         ));
-        let item = Rewriter::new(String::new(), References::default()).rewrite(item);
+        let marked = Marked::new(&Ident::new("_", Span::call_site()), item.clone());
+        let item = Rewriter::new(&marked, References::default()).rewrite(item);
         return quote!(#errors #item);
     };
 
@@ -58,9 +59,9 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
         .iter()
         .map(ToTokens::to_token_stream)
         .collect();
-    let statements = Rewriter::new(name, References::of(&function)).rewrite(statements);
-    let image = compile::embed(item, &function.attrs);
-    let body = syn::Expr::Verbatim(quote!(#image #statements));
-    function.block.stmts = vec![syn::Stmt::Expr(body, None)];
+    let marked = Marked::new(&function.sig.ident, item);
+    let statements = Rewriter::new(&marked, References::of(&function)).rewrite(statements);
+    let image = marked.embed(&function.attrs);
+    let function = crate::function::rebuild(&function, &function.sig, &quote!(#image #statements));
     quote!(#errors #function)
 }

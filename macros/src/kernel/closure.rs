@@ -8,6 +8,7 @@ use super::{
     Kernel, Options, Parameter, checked_body, refuse, refuse_async, refuse_more_attributes,
     refuse_result, result,
 };
+use crate::compile::Marked;
 use crate::errors::Errors;
 use crate::tokens;
 
@@ -17,6 +18,7 @@ pub(crate) fn expand_closure(
     attribute: &Attribute,
     mut closure: ExprClosure,
     name: String,
+    within: &Marked,
     mut errors: Errors,
 ) -> TokenStream {
     let errors = &mut errors;
@@ -25,7 +27,6 @@ pub(crate) fn expand_closure(
         Meta::List(list) => list.tokens.clone(),
         meta @ Meta::NameValue(_) => meta.to_token_stream(),
     };
-    let source = quote!(#options #closure);
     let options = Options::parse(options, errors);
     refuse_more_attributes(errors, &mut closure.attrs, &name);
     refuse(
@@ -47,7 +48,7 @@ pub(crate) fn expand_closure(
 
     let parameters = closure.inputs.iter().map(parameter).collect();
     let span = closure.inputs_begin.span;
-    let kernel = Kernel::new(name, span, &source, options, parameters, errors);
+    let kernel = Kernel::new(name, span, within, options, parameters, errors);
     let can_compile = closure.asyncness.is_none() && result(&closure.output).is_none();
     // A closure without `move` is refused if it captures anything. Moving into the inner one makes it
     // borrow only what is `Copy`, so that rustc suggests `move` only where that would be enough.

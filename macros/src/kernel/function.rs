@@ -1,37 +1,37 @@
 //! Kernels that are functions.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote};
+use quote::quote;
 use syn::ext::IdentExt;
-use syn::{ExprClosure, FnArg, ItemFn, Signature};
+use syn::{ExprClosure, FnArg, Signature};
 
 use super::{
     Kernel, Options, Parameter, checked_body, refuse, refuse_async, refuse_more_attributes,
     refuse_result, result,
 };
-use crate::compile;
+use crate::compile::Marked;
 use crate::errors::Errors;
 
 pub(crate) fn expand_function(options: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
-    let Ok(mut function) = syn::parse2::<ItemFn>(item.clone()) else {
+    let Ok(mut function) = crate::function::parse(item.clone()) else {
         return refuse_item(item);
     };
 
     let name = function.sig.ident.unraw().to_string();
-    let source = quote!(#options #item);
+    let marked = Marked::new(&function.sig.ident, quote!(#options #item));
     let options = Options::parse(options, &mut errors);
     refuse_more_attributes(&mut errors, &mut function.attrs, &name);
     let parameters = check_signature(&function.sig, &name, &mut errors);
     let span = function.sig.ident.span();
-    let kernel = Kernel::new(name, span, &source, options, parameters, &mut errors);
+    let kernel = Kernel::new(name, span, &marked, options, parameters, &mut errors);
 
     let signature = &function.sig;
     let can_compile = signature.asyncness.is_none()
         && signature.receiver().is_none()
         && result(&signature.output).is_none();
     let run = kernel.run(None, checked_body(&function.block, can_compile, &errors));
-    let image = compile::embed(item, &function.attrs);
+    let image = marked.embed(&function.attrs);
     let (parameters, token) = (kernel.parameters(&quote!(impl Sized)), kernel.token_type());
     let Signature {
         fn_token,
@@ -40,15 +40,8 @@ pub(crate) fn expand_function(options: TokenStream, item: TokenStream) -> TokenS
         ..
     } = &function.sig;
     let where_clause = &generics.where_clause;
-    function.sig =
-        syn::parse_quote!(#fn_token #ident #generics(#parameters) -> #token #where_clause);
-    // Parsing this would decode the whole image.
-    let body = syn::Expr::Verbatim(quote!(#image #run));
-    function.block.stmts = vec![syn::Stmt::Expr(body, None)];
-    function
-        .attrs
-        .push(syn::parse_quote!(#[allow(clippy::type_complexity)]));
-    function.into_token_stream()
+    let signature = quote!(#fn_token #ident #generics(#parameters) -> #token #where_clause);
+    crate::function::rebuild(&function, signature, &quote!(#image #run))
 }
 
 fn refuse_item(item: TokenStream) -> TokenStream {

@@ -1,7 +1,6 @@
 //! `#[sycl_kernel]`, on functions and on closures.
 //!
-//! Both become a callable that takes the item and one tuple of the other parameters, so that a
-//! single bound on `parallel_for` fits every kernel. It returns a token that carries its hash.
+//! Both keep their parameters, and return a token that carries their label.
 //!
 //! A kernel with errors keeps its shape, so that its launches add none, and loses its body only if
 //! that cannot compile in the shape. The errors go inside it, where they also silence rustc's
@@ -11,6 +10,8 @@ mod closure;
 mod function;
 mod options;
 
+use std::iter;
+
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Pat, Token, Type};
@@ -19,6 +20,7 @@ use unisycl_abi::descriptor::MAX_ARGUMENTS;
 pub(crate) use self::closure::expand_closure;
 pub(crate) use self::function::expand_function;
 use self::options::Options;
+use crate::compile::Marked;
 use crate::errors::Errors;
 use crate::path::PRIVATE;
 use crate::tokens;
@@ -27,7 +29,7 @@ use crate::tokens;
 struct Kernel {
     name: String,
     span: Span,
-    hash: u64,
+    label: u64,
     options: Options,
     item: Parameter,
     arguments: Vec<Parameter>,
@@ -39,11 +41,11 @@ struct Parameter {
 }
 
 impl Kernel {
-    /// `source` is all that the user wrote, and `span` the token that stands for it.
+    /// `span` is the token that stands for it, in the function `within`.
     fn new(
         name: String,
         span: Span,
-        source: &TokenStream,
+        within: &Marked,
         options: Options,
         mut parameters: Vec<Parameter>,
         errors: &mut Errors,
@@ -70,7 +72,7 @@ impl Kernel {
             );
         }
         Self {
-            hash: tokens::hash(source, span),
+            label: within.label(&name),
             name,
             span,
             options,
@@ -79,28 +81,25 @@ impl Kernel {
         }
     }
 
-    /// The two parameters, with `unknown` for each type that the user left out.
+    /// The parameters, with `unknown` for each type that the user left out.
     fn parameters(&self, unknown: &TokenStream) -> TokenStream {
-        let ty = |it: &Parameter| {
-            it.ty
-                .as_ref()
-                .map_or(unknown.clone(), Type::to_token_stream)
+        let typed = |Parameter { pattern, ty }: &Parameter| match ty {
+            Some(ty) => quote!(#pattern: #ty),
+            None => quote!(#pattern: #unknown),
         };
-        let (item, item_type) = (&self.item.pattern, ty(&self.item));
-        let patterns = self.arguments.iter().map(|it| &it.pattern);
-        let types = self.arguments.iter().map(ty);
-        quote!(#item: #item_type, (#(#patterns,)*): (#(#types,)*))
+        let all = iter::once(&self.item).chain(&self.arguments).map(typed);
+        quote!(#(#all),*)
     }
 
     fn token_type(&self) -> TokenStream {
-        let hash = self.hash;
-        quote!(#PRIVATE::Token<#hash>)
+        let label = self.label;
+        quote!(#PRIVATE::Token<#label>)
     }
 
     /// The statements that tell the outliner about the kernel, run `body` and give the token. The
     /// closure lets `return` in the body go on meaning what it did.
     fn run(&self, capture: Option<Token![move]>, body: impl ToTokens) -> TokenStream {
-        let (name, hash) = (self.options.name.as_ref().unwrap_or(&self.name), self.hash);
+        let (name, label) = (self.options.name.as_ref().unwrap_or(&self.name), self.label);
         let (float_mode, group_shape) = (self.options.float_mode(), self.options.group_shape());
         let position = tokens::position(self.span);
         let (file, line, column) = (
@@ -112,7 +111,7 @@ impl Kernel {
         let parameters = names.join(",");
         let closure = quote_spanned!(Span::call_site().located_at(self.span)=> #capture || #body);
         quote! {
-            #PRIVATE::__unisycl_kernel::<#hash>(const {
+            #PRIVATE::__unisycl_kernel::<#label>(const {
                 &#PRIVATE::Attributes {
                     name: #PRIVATE::RawStr::new(#name),
                     file: #PRIVATE::RawStr::new(#file),
@@ -123,7 +122,7 @@ impl Kernel {
                     parameters: #PRIVATE::RawStr::new(#parameters),
                 }
             });
-            #PRIVATE::__unisycl_kernel_body::<#hash, _>(#closure)
+            #PRIVATE::__unisycl_kernel_body::<#label, _>(#closure)
         }
     }
 }

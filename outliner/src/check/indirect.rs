@@ -18,7 +18,7 @@ pub(super) fn explain(
 ) -> Result<Diagnostic, Error> {
     let (kernel, way) = match wrapped {
         Some(kernel) => (Some(kernel.clone()), "a wrapper"),
-        None => (kernel_with_hash(units, launch.key.token_hash)?, "a pointer"),
+        None => (kernel_with_label(units, launch.key.label)?, "a pointer"),
     };
     let subject =
         (kernel.as_ref()).map_or("a kernel".to_owned(), |it| format!("kernel `{}`", it.name));
@@ -34,8 +34,8 @@ pub(super) fn explain(
     Ok(Diagnostic { anchors, text })
 }
 
-/// The kernel whose token has this hash, unless only another crate has its code.
-fn kernel_with_hash(units: &mut Units<'_>, hash: u64) -> Result<Option<KernelAttributes>, Error> {
+/// The kernel whose token has this label, unless only another crate has its code.
+fn kernel_with_label(units: &mut Units<'_>, label: u64) -> Result<Option<KernelAttributes>, Error> {
     let is_marker = |symbol: &str| {
         symbol.contains(Intrinsic::PREFIX)
             && Intrinsic::from_name(RustPath::of(symbol).name()) == Some(Intrinsic::Kernel)
@@ -49,8 +49,8 @@ fn kernel_with_hash(units: &mut Units<'_>, hash: u64) -> Result<Option<KernelAtt
             markers.flat_map(|marker| marker.callers().into_iter().map(move |call| (marker, call))),
         );
     }
-    // The hash is the marker's generic argument.
-    let arguments = format!("<{hash}>");
+    // The label is the marker's generic argument.
+    let arguments = format!("<{label}>");
     for (marker, call) in calls {
         let marker = units.resolve(*marker)?.and_then(|it| it.as_function());
         let name = marker.and_then(|it| it.subprogram()?.path().pop());

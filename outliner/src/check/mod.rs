@@ -58,7 +58,7 @@ pub(crate) fn check<'ctx>(
     let (mut kernels, mut refused) = (Vec::new(), Vec::new());
     let mut reports = Vec::new();
     for launch in launches {
-        let hash = launch.key.token_hash;
+        let label = launch.key.label;
         let entry = graph.node(launch.entry);
         let Some((root, kernel)) = (view.first_reached_from(entry).into_iter())
             .find_map(|root| Some((root, kernel_at(graph, root, &launch)?)))
@@ -66,7 +66,7 @@ pub(crate) fn check<'ctx>(
             let mut reached = view.reached_from(entry);
             let wrapped = reached.find_map(|node| graph.calls[node].kernel.as_ref());
             let diagnostic = indirect::explain(units, &launch, wrapped)?;
-            reports.push(((hash, None, diagnostic.text.clone()), diagnostic));
+            reports.push(((label, None, diagnostic.text.clone()), diagnostic));
             continue;
         };
         progress(Some(&kernel.attributes));
@@ -82,7 +82,11 @@ pub(crate) fn check<'ctx>(
         }
         let sites = launch.sites(units)?;
         for finding in findings {
-            let identity = (hash, finding.trail.last().cloned(), finding.problem.clone());
+            let identity = (
+                label,
+                finding.trail.last().cloned(),
+                finding.problem.clone(),
+            );
             reports.push((identity, finding.into_diagnostic(&kernel, &sites)));
         }
         refused.push((kernel, launch.entry));

@@ -8,7 +8,7 @@ use crate::support::{assert_mentions, child, queue};
 
 on_every_device!(
     a_miss_says_where_the_attribute_goes,
-    another_token_hash_is_another_kernel,
+    another_label_is_another_kernel,
     an_unavailable_image_gives_its_reason,
     an_unreadable_image_is_reported_on_a_miss,
     another_signature_is_refused,
@@ -36,7 +36,7 @@ macro_rules! kernel_with_image {
 kernel_with_image!(Missing, |_| Image::Compiled(Vec::new()));
 
 kernel_with_image!(OtherTokens, |mut kernel| {
-    kernel.key.token_hash += 1;
+    kernel.key.label += 1;
     Image::Compiled(vec![kernel])
 });
 
@@ -61,7 +61,7 @@ fn a_miss_says_where_the_attribute_goes(device: &Device) {
     }
 }
 
-fn another_token_hash_is_another_kernel(device: &Device) {
+fn another_label_is_another_kernel(device: &Device) {
     let error = launch::<OtherTokens>(&queue(device), [1; 3], &[], ()).unwrap_err();
     assert!(matches!(error, Error::KernelNotFound { .. }));
 }

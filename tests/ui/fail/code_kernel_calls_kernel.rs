@@ -8,7 +8,7 @@ fn clear(_: Item, x: &mut u32) {
 #[sycl_kernel]
 fn step(item: Item, x: &mut u32) {
     *x += 1;
-    clear(item, (x,));
+    clear(item, x);
 }
 
 fn main() -> unisycl::Result<()> {

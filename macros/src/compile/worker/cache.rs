@@ -129,7 +129,7 @@ impl Input {
         let mut kernel = kernel.clone();
         kernel.key = KernelKey {
             launch_type: TypeKey([0; 16]),
-            token_hash: 0,
+            label: 0,
         };
         kernel.attributes.position = Position {
             file: String::new(),

@@ -44,7 +44,7 @@ pub(super) fn check_twins<'ctx>(
     let mut families = BTreeMap::<_, Vec<_>>::new();
     for twin @ (kernel, entry) in kernels {
         let names = [Some(*entry), root(view, *entry)].map(|it| without_numbers(&path(it)));
-        let family = families.entry((kernel.key.token_hash, names));
+        let family = families.entry((kernel.key.label, names));
         family.or_default().push(twin);
     }
     families.retain(|_, twins| twins.len() > 1);

@@ -114,7 +114,7 @@ fn descriptor<K: TestKernel>() -> &'static Descriptor {
         let descriptor = Box::leak(Box::new(Descriptor {
             entry: entry::<K>,
             launch_type: TypeId::of::<K>(),
-            token_hash: 0,
+            label: 0,
             dimensions: K::DIMENSIONS,
             schedule: Schedule::Items,
             values_size: size_of::<K::Values>() as u64,
