@@ -1,5 +1,8 @@
 //! What a symbol says about the Rust item that it names, in either mangling scheme.
 
+/// What drops a value. From Rust 1.97, the first only calls the second.
+const DROP_GLUE: [&str; 2] = ["core::ptr::drop_in_place", "core::ptr::drop_glue"];
+
 /// The path of a function or a static.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct RustPath {
@@ -76,12 +79,12 @@ impl RustPath {
     }
 
     pub(crate) fn is_drop_glue(&self) -> bool {
-        self.plain == "core::ptr::drop_in_place"
+        DROP_GLUE.contains(&self.plain())
     }
 
     /// The type, without modules, if this is the code that drops one.
     fn dropped_type(&self) -> Option<String> {
-        let rest = self.demangled.strip_prefix("core::ptr::drop_in_place")?;
+        let rest = (DROP_GLUE.iter()).find_map(|it| self.demangled.strip_prefix(it))?;
         let ty = rest.trim_start_matches(':').strip_prefix('<')?;
         Some(without_modules(ty.strip_suffix('>')?))
     }
@@ -113,10 +116,7 @@ impl RustPath {
         let name = match segments[..named] {
             [] => return "a closure".to_owned(),
             [.., owner, name] => {
-                // A blanket impl's type is a parameter, such as `T`, which says less than its trait.
-                let ty = self.self_type().map(last_segment);
-                let ty = ty.filter(|ty| ty.len() > 1 && !ty.starts_with(['&', '[', '(']));
-                let owner = (ty.or(self.trait_path().map(last_segment)))
+                let owner = (self.owner())
                     .or(Some(owner).filter(is_capitalized))
                     .or(standard_module(&segments[..named]));
                 owner.map_or(name.to_owned(), |owner| format!("{owner}::{name}"))
@@ -127,6 +127,20 @@ impl RustPath {
             format!("a closure in `{name}`")
         } else {
             format!("`{name}`")
+        }
+    }
+
+    /// The type or the trait that users know a method by.
+    fn owner(&self) -> Option<&str> {
+        let (ty, implemented) = (self.self_type()?, self.trait_path().map(last_segment));
+        // A blanket impl's type is a parameter, such as `T`, and code seldom names an iterator's.
+        let says_little = last_segment(ty).len() == 1
+            || ty.starts_with(['&', '[', '('])
+            || (implemented == Some("Iterator") && ty.starts_with("core::"));
+        match implemented {
+            None if ty.starts_with('[') => Some(if ty.contains(';') { "array" } else { "slice" }),
+            _ if says_little => implemented,
+            _ => Some(last_segment(ty)),
         }
     }
 }
@@ -216,6 +230,17 @@ mod tests {
                 "<T as alloc::string::ToString>::to_string",
                 "T::to_string",
                 "`ToString::to_string`",
+            ),
+            ("<[u32]>::sort", "[u32]::sort", "`slice::sort`"),
+            (
+                "<core::iter::Map<I, F> as core::iter::Iterator>::sum::<u32>",
+                "core::iter::Map::sum",
+                "`Iterator::sum`",
+            ),
+            (
+                "core::ptr::drop_glue::<app::List>",
+                "core::ptr::drop_glue",
+                "the drop of `List`",
             ),
             ("app::util::helper", "app::util::helper", "`helper`"),
             (
