@@ -13,6 +13,7 @@ mod groups;
 mod lanes;
 mod language;
 mod launch_errors;
+mod loops;
 mod mathematics;
 mod panics;
 mod printing;

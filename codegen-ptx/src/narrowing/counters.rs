@@ -4,10 +4,10 @@
 
 use unisycl_llvm::{Block, Builder, Function, Instruction, Opcode, Predicate, Value};
 
-use super::range::greatest;
+use super::range::{greatest, is_nonzero_on_edge};
 
-/// A count that starts at 0 wraps, and the loop never ends. Up to this step, it does not in practice after
-/// the change either.
+/// A count that starts at 0 wraps, and so never ends its loop. Up to this step, the index that stands in for
+/// it takes 2^52 rounds to come round, which no program lasts either.
 const MAX_STEP: i64 = 1 << 12;
 
 /// A `phi` that starts at `start`, and to which `next` adds a constant.
@@ -74,7 +74,9 @@ fn merge<'ctx>(rounds: &Counter<'ctx>, index: &Counter<'ctx>) -> Option<()> {
     (rounds.phi.users().len() == 1 && index.edges == rounds.edges && distance <= 1 << 64)
         .then_some(())?;
 
-    if let Some(end) = end_of_range(rounds.start, index) {
+    // A comparison with the end would stop a count of 0 after one round.
+    let counts = |&end: &Value<'ctx>| is_nonzero_on_edge(end, rounds.edges[0], rounds.phi.block());
+    if let Some(end) = end_of_range(rounds.start, index).filter(counts) {
         // That end is usually a parameter, and so takes no register.
         let builder = Builder::before(test);
         let next = builder.binary(
@@ -88,8 +90,8 @@ fn merge<'ctx>(rounds: &Counter<'ctx>, index: &Counter<'ctx>) -> Option<()> {
     let builder = Builder::before(rounds.edges[0].terminator());
     let steps = builder.binary(Opcode::LLVMSub, rounds.start, rounds.phi.ty().constant(1));
     let distance = builder.binary(Opcode::LLVMMul, steps, index.phi.ty().wrapped(index.step));
-    test.set_operand(0, index.phi.value());
-    test.set_operand(1, builder.binary(Opcode::LLVMAdd, index.start, distance));
+    let last = builder.binary(Opcode::LLVMAdd, index.make_defined(), distance);
+    test.replace(Builder::before(test).compare(Predicate::LLVMIntEQ, index.phi.value(), last));
     Some(())
 }
 
@@ -112,6 +114,19 @@ fn end_of_range<'ctx>(count: Value<'ctx>, index: &Counter<'ctx>) -> Option<Value
 }
 
 impl<'ctx> Counter<'ctx> {
+    /// Keeps it from being poison, as it may be in rounds that do not use it. Returns its new start.
+    fn make_defined(&self) -> Value<'ctx> {
+        let (builder, step) = (Builder::before(self.next), self.next.operand(1));
+        (self.next).replace(builder.binary(Opcode::LLVMAdd, self.phi.value(), step));
+        if self.start.as_integer().is_some() {
+            return self.start;
+        }
+        let start = Builder::before(self.edges[0].terminator()).freeze(self.start);
+        let edge = self.phi.operands().position(|it| it == self.start);
+        (self.phi).set_operand(edge.expect("it has that value"), start.value());
+        start.value()
+    }
+
     /// The comparison for equality that ends the loop, if nothing else uses `next` but the `phi`.
     fn exit_test(&self) -> Option<Instruction<'ctx>> {
         let mut users = self.next.users();

@@ -13,15 +13,50 @@ define i1 @kernel(ptr addrspace(1) %start, i32 %a, i32 %b, i64 %any) {
   ret i1 %both
 }
 
-define void @stepped(ptr %out, i64 %len) {
+define void @stepped(ptr %out, i64 %len, i64 %first) {
 entry:
   %count = lshr i64 %len, 8
   br label %loop
 loop:
   %left = phi i64 [%count, %entry], [%fewer, %loop]
-  %index = phi i64 [3, %entry], [%next, %loop]
+  %index = phi i64 [%first, %entry], [%next, %loop]
   store volatile i64 %index, ptr %out
-  %next = add i64 %index, 256
+  %next = add nuw i64 %index, 256
+  %fewer = add i64 %left, -1
+  %is_last = icmp eq i64 %fewer, 0
+  br i1 %is_last, label %done, label %loop
+done:
+  ret void
+}
+
+define void @guarded(ptr %out, i64 %end) {
+entry:
+  %sum = add nuw i64 %end, 3
+  %count = lshr i64 %sum, 2
+  %is_empty = icmp eq i64 %end, 0
+  br i1 %is_empty, label %done, label %loop
+loop:
+  %left = phi i64 [%count, %entry], [%fewer, %loop]
+  %index = phi i64 [0, %entry], [%next, %loop]
+  store volatile i64 %index, ptr %out
+  %next = add nuw i64 %index, 4
+  %fewer = add i64 %left, -1
+  %is_last = icmp eq i64 %fewer, 0
+  br i1 %is_last, label %done, label %loop
+done:
+  ret void
+}
+
+define void @count_may_be_zero(ptr %out, i64 %end) {
+entry:
+  %sum = add nuw i64 %end, 3
+  %count = lshr i64 %sum, 2
+  br label %loop
+loop:
+  %left = phi i64 [%count, %entry], [%fewer, %loop]
+  %index = phi i64 [0, %entry], [%next, %loop]
+  store volatile i64 %index, ptr %out
+  %next = add nuw i64 %index, 4
   %fewer = add i64 %left, -1
   %is_last = icmp eq i64 %fewer, 0
   br i1 %is_last, label %done, label %loop
@@ -61,19 +96,51 @@ done:
 ;   %both = and i1 %8, %wide
 ;   ret i1 %both
 ; }
-; define void @stepped(ptr %out, i64 %len) {
+; define void @stepped(ptr %out, i64 %len, i64 %first) {
 ; entry:
 ;   %count = lshr i64 %len, 8
 ;   %0 = sub i64 %count, 1
 ;   %1 = mul i64 %0, 256
-;   %2 = add i64 3, %1
+;   %2 = freeze i64 %first
+;   %3 = add i64 %2, %1
 ;   br label %loop
 ; loop:                                             ; preds = %loop, %entry
-;   %index = phi i64 [ 3, %entry ], [ %next, %loop ]
+;   %index = phi i64 [ %2, %entry ], [ %4, %loop ]
 ;   store volatile i64 %index, ptr %out, align 4
-;   %next = add i64 %index, 256
-;   %is_last = icmp eq i64 %index, %2
-;   br i1 %is_last, label %done, label %loop
+;   %4 = add i64 %index, 256
+;   %5 = icmp eq i64 %index, %3
+;   br i1 %5, label %done, label %loop
+; done:                                             ; preds = %loop
+;   ret void
+; }
+; define void @guarded(ptr %out, i64 %end) {
+; entry:
+;   %is_empty = icmp eq i64 %end, 0
+;   br i1 %is_empty, label %done, label %loop
+; loop:                                             ; preds = %loop, %entry
+;   %index = phi i64 [ 0, %entry ], [ %next, %loop ]
+;   store volatile i64 %index, ptr %out, align 4
+;   %next = add nuw i64 %index, 4
+;   %0 = add i64 %index, 4
+;   %1 = icmp uge i64 %0, %end
+;   br i1 %1, label %done, label %loop
+; done:                                             ; preds = %loop, %entry
+;   ret void
+; }
+; define void @count_may_be_zero(ptr %out, i64 %end) {
+; entry:
+;   %sum = add nuw i64 %end, 3
+;   %count = lshr i64 %sum, 2
+;   %0 = sub i64 %count, 1
+;   %1 = mul i64 %0, 4
+;   %2 = add i64 0, %1
+;   br label %loop
+; loop:                                             ; preds = %loop, %entry
+;   %index = phi i64 [ 0, %entry ], [ %3, %loop ]
+;   store volatile i64 %index, ptr %out, align 4
+;   %3 = add i64 %index, 4
+;   %4 = icmp eq i64 %index, %2
+;   br i1 %4, label %done, label %loop
 ; done:                                             ; preds = %loop
 ;   ret void
 ; }
