@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::description::Description;
 use crate::descriptor::{GroupShape, KernelKey, Signature};
 use crate::frame::{Frame, Unreadable};
-use crate::launch::{MAX_GROUP_SIZE, RawBuffer, WARP_SIZE};
+use crate::launch::{RawBuffer, WARP_SIZE, scratch_size};
 use crate::native::Native;
 
 /// The kernels that one crate instantiates.
@@ -71,7 +71,7 @@ pub struct Kernel {
 impl Kernel {
     /// The local memory that its group algorithms take, where a sub-group is a warp.
     pub fn scratch_size(&self) -> u64 {
-        self.scratch_element_size * (MAX_GROUP_SIZE / WARP_SIZE) as u64
+        scratch_size(self.scratch_element_size)
     }
 }
 

@@ -3,6 +3,8 @@
 //! Each has a body for the host. Those that are replaced are `#[inline(never)]`, so that the call is
 //! still there in the IR that the outliner reads.
 
+use serde::Deserialize;
+
 use crate::descriptor::RawStr;
 
 /// A function with a meaning to the compiler.
@@ -84,7 +86,7 @@ impl Intrinsic {
 }
 
 /// What an [`Intrinsic::Atomic`] does. All but two use only the first of its two values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[repr(u8)]
 #[allow(missing_docs, reason = "most are the `atomicrmw` of their name")]
 pub enum AtomicOperation {
@@ -105,29 +107,6 @@ pub enum AtomicOperation {
     MaxUnsigned,
     /// It takes the bits for a float's. A device may flush subnormal `f32`s to zero.
     AddFloat,
-}
-
-impl AtomicOperation {
-    /// The variant with this discriminant.
-    pub fn from_discriminant(discriminant: u64) -> Option<Self> {
-        use AtomicOperation::*;
-        let all = [
-            Load,
-            Store,
-            CompareExchange,
-            Swap,
-            Add,
-            And,
-            Or,
-            Xor,
-            MinSigned,
-            MaxSigned,
-            MinUnsigned,
-            MaxUnsigned,
-            AddFloat,
-        ];
-        all.into_iter().find(|it| *it as u64 == discriminant)
-    }
 }
 
 /// The items that an access is atomic towards, or that a fence orders it for.

@@ -66,6 +66,12 @@ pub const WARP_SIZE: usize = 32;
 /// aligned to as many.
 pub const MAX_COLLECTIVE_BYTES: usize = 256;
 
+/// The local memory that a kernel's group algorithms take: an element for each sub-group that a group can
+/// have.
+pub const fn scratch_size(element_size: u64) -> u64 {
+    element_size * (MAX_GROUP_SIZE / WARP_SIZE) as u64
+}
+
 /// The bytes of a reduction's partial results that come before those of the groups. They count the
 /// groups that have finished.
 pub const PARTIALS_HEADER: usize = size_of::<usize>();

@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 
 use unisycl_abi::launch::{
-    FaultRecord, MAX_COLLECTIVE_BYTES, MAX_GROUP_SIZE, RawBuffer, RawItem, WARP_SIZE,
+    FaultRecord, MAX_COLLECTIVE_BYTES, RawBuffer, RawItem, WARP_SIZE, scratch_size,
 };
 use unisycl_outliner::DeviceModule;
 use unisycl_outliner::device_intrinsic::SCRATCH;
@@ -23,7 +23,7 @@ const _: () = assert!(
 /// Links in those of `intrinsics.ll` that the module calls, and its scratch memory.
 pub(crate) fn define_intrinsics(device: &DeviceModule<'_>) -> Result<(), Error> {
     let element_size = device.scratch_element_size();
-    let size = element_size * (MAX_GROUP_SIZE / WARP_SIZE) as u64;
+    let size = scratch_size(element_size);
     // A type's alignment divides its size.
     let align = element_size
         .next_power_of_two()

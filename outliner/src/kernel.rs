@@ -4,8 +4,8 @@ use std::collections::{HashSet, VecDeque};
 use std::mem::offset_of;
 
 use unisycl_abi::descriptor::{
-    Argument, Attributes, Descriptor, FloatMode, GroupShape, KernelKey, MAX_BINDINGS, Passing,
-    Schedule, Signature, TypeKey,
+    Argument, Attributes, Descriptor, FloatMode, GroupShape, KernelKey, MAX_BINDINGS, Signature,
+    TypeKey, from_discriminant,
 };
 use unisycl_abi::image::Position;
 use unisycl_abi::intrinsic::Intrinsic;
@@ -83,7 +83,7 @@ fn read_launch<'ctx>(descriptor: Variable<'ctx>, entry: Function<'ctx>) -> Optio
     for (index, argument) in arguments.iter_mut().enumerate() {
         let start = offset_of!(Descriptor, arguments) + index * size_of::<Argument>();
         *argument = Argument {
-            passing: Passing::from_discriminant(bytes.u64(start + offset_of!(Argument, passing))?)?,
+            passing: from_discriminant(bytes.u64(start + offset_of!(Argument, passing))?)?,
             size: bytes.u64(start + offset_of!(Argument, size))?,
             align: bytes.u64(start + offset_of!(Argument, align))?,
             start_align: bytes.u64(start + offset_of!(Argument, start_align))?,
@@ -96,7 +96,7 @@ fn read_launch<'ctx>(descriptor: Variable<'ctx>, entry: Function<'ctx>) -> Optio
         },
         signature: Signature::new(
             bytes.u64(offset_of!(Descriptor, dimensions))?,
-            Schedule::from_discriminant(bytes.u64(offset_of!(Descriptor, schedule))?)?,
+            from_discriminant(bytes.u64(offset_of!(Descriptor, schedule))?)?,
             bytes.u64(offset_of!(Descriptor, values_size))?,
             bytes.u64(offset_of!(Descriptor, values_align))?,
             arguments,
@@ -177,7 +177,7 @@ impl KernelAttributes {
                 line: bytes.u32(offset_of!(Attributes, line))?,
                 column: bytes.u32(offset_of!(Attributes, column))?,
             },
-            float_mode: FloatMode::from_discriminant(float_mode)?,
+            float_mode: from_discriminant(float_mode)?,
             parameters: (parameters.split(','))
                 .map(|name| (!name.is_empty()).then(|| name.to_owned()))
                 .collect(),

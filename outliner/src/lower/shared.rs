@@ -4,6 +4,7 @@
 //! only gives `undef`, which could pass a bounds check and then index with another value. So each
 //! result is frozen, and plain accesses stay plain: unlike atomic ones, they merge into vectors.
 
+use unisycl_abi::descriptor::from_discriminant;
 use unisycl_abi::intrinsic::{AtomicOperation, AtomicScope, Intrinsic};
 use unisycl_llvm::{Builder, Call, Ordering, RmwOperation, SyncScope, Value};
 
@@ -19,7 +20,7 @@ pub(crate) fn replace_shared_access(call: Call<'_>, intrinsic: Intrinsic) {
             None
         }
         (Intrinsic::Atomic, &[address, _, reach, first, second])
-            if let Some(operation) = constant(1).and_then(AtomicOperation::from_discriminant) =>
+            if let Some(operation) = constant(1).and_then(from_discriminant) =>
         {
             Some(atomic(
                 &builder,

@@ -1,0 +1,103 @@
+//! What a kernel's attribute says of it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::launch::{MAX_GROUP_SHAPE, MAX_GROUP_SIZE};
+
+/// What `#[sycl_kernel]` knows about a kernel. The rewritten kernel passes it to
+/// [`Intrinsic::Kernel`](crate::intrinsic::Intrinsic::Kernel).
+#[derive(Debug)]
+#[repr(C)]
+pub struct Attributes {
+    /// The name for messages and for the PTX entry.
+    pub name: RawStr,
+    /// The file that holds the kernel.
+    pub file: RawStr,
+    /// The line of the kernel's name, or of the start of the closure, from 1.
+    pub line: u64,
+    /// The column there, from 1.
+    pub column: u64,
+    /// The liberties that the compiler may take with floats.
+    pub float_mode: FloatMode,
+    /// The shape that every work-group must have, if it is not [`GroupShape::ANY`].
+    pub group_shape: GroupShape,
+    /// The names of the parameters after the item, separated by commas. One that is a pattern is empty.
+    pub parameters: RawStr,
+}
+
+/// The value of a kernel's `work_group_size` option.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[repr(C)]
+pub struct GroupShape {
+    /// How many lengths the user gave.
+    pub dimensions: u64,
+    /// The length of each axis, fastest first.
+    pub axes: [u64; 3],
+}
+
+impl GroupShape {
+    /// For a kernel without the option.
+    pub const ANY: Self = Self {
+        dimensions: 0,
+        axes: [1; 3],
+    };
+
+    /// The shape with these lengths, slowest first.
+    ///
+    /// # Panics
+    ///
+    /// If no device runs such a group. The macro calls this in a constant, so that is a build error.
+    pub const fn new<const D: usize>(lengths: [usize; D]) -> Self {
+        let (mut axes, mut size, mut axis) = ([1; 3], 1usize, 0);
+        while axis < D {
+            let len = lengths[D - 1 - axis];
+            (axes[axis], size) = (len as u64, size.saturating_mul(len));
+            axis += 1;
+        }
+        assert!(
+            size >= 1 && size <= MAX_GROUP_SIZE,
+            "`work_group_size` must give a group 1 to 1024 items"
+        );
+        assert!(
+            axes[2] <= MAX_GROUP_SHAPE[2] as u64,
+            "the first of three lengths in `work_group_size` must be at most 64"
+        );
+        Self {
+            dimensions: D as u64,
+            axes,
+        }
+    }
+}
+
+/// A `&'static str` with a defined layout.
+#[derive(Debug)]
+#[repr(C)]
+pub struct RawStr {
+    /// The first byte.
+    pub start: *const u8,
+    /// The number of bytes.
+    pub len: u64,
+}
+
+impl RawStr {
+    /// Points at `text`.
+    pub const fn new(text: &'static str) -> Self {
+        Self {
+            start: text.as_ptr(),
+            len: text.len() as u64,
+        }
+    }
+}
+
+/// The liberties that the compiler may take with a kernel's floats.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[repr(u64)]
+pub enum FloatMode {
+    /// Every operation rounds as it does on the host.
+    #[default]
+    Strict,
+    /// A multiplication and an addition may fuse.
+    Contract,
+    /// Operations may also be approximated.
+    Fast,
+}
