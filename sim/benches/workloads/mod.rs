@@ -1,4 +1,4 @@
-//! The kernels of `tests/fixtures/kernels.cu`, with the inputs and shapes of the benchmarks.
+//! The kernels of `bench/peers/kernels.cu`, with the inputs and shapes of the benchmarks.
 
 use crate::support::{Buffer, Kernel, arguments};
 

@@ -1,4 +1,10 @@
-//! nvcc's PTX of `fixtures/kernels.cu` against host references, at sizes that no block divides.
+//! nvcc's PTX of the CUDA baselines against host references, at sizes that no block divides.
+//!
+//! nvcc 13.0 made the fixture, in the root of the checkout:
+//!
+//! ```sh
+//! nvcc -ptx -arch=sm_75 bench/peers/kernels.cu -o sim/tests/fixtures/kernels.ptx
+//! ```
 
 use std::ffi::CStr;
 
