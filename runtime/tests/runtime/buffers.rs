@@ -10,7 +10,7 @@ use unisycl_runtime::{Buffer, Device, Error, Event, Queue};
 use crate::support::kernel::{Item, OWN, TestKernel, launch};
 use crate::support::{assert_mentions, download, queue, zeros};
 
-on_every_device!(
+on_host_and_cuda!(
     elements_round_trip,
     zeroed_memory_is_zero,
     kernels_get_aligned_addresses,

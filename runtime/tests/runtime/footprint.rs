@@ -9,7 +9,7 @@ use unisycl_runtime::Device;
 use crate::support::kernels::{mix, mixed};
 use crate::support::{child, download, queue, zeros};
 
-on_every_device!(
+on_host_and_cuda!(
     memory_is_flat_over_a_million_launches,
     a_warm_launch_allocates_nothing
 );

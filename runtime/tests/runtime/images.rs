@@ -6,7 +6,7 @@ use unisycl_runtime::{Device, Error, register_image};
 use crate::support::kernel::{Item, TestKernel, launch, register_copy};
 use crate::support::{assert_mentions, child, queue};
 
-on_every_device!(
+on_host_and_cuda!(
     a_miss_says_where_the_attribute_goes,
     another_label_is_another_kernel,
     an_unavailable_image_gives_its_reason,

@@ -7,7 +7,7 @@ use crate::support::kernel::{Item, OWN, TestKernel, launch};
 use crate::support::kernels::{Fail, Failure, Mix, Stamp, mix, stamp};
 use crate::support::{assert_mentions, device, download, expect_panic, queue, zeros};
 
-on_every_device!(
+on_host_and_cuda!(
     every_item_runs_once,
     buffers_and_values_arrive_in_order,
     over_aligned_values_arrive,

@@ -10,7 +10,7 @@ use unisycl_runtime::{Buffer, Device, Queue};
 use crate::support::kernels::{mix, mixed};
 use crate::support::{download, queue, zeros};
 
-on_every_device!(
+on_host_and_cuda!(
     a_read_follows_a_write,
     a_write_follows_the_reads_of_every_queue,
     a_write_follows_a_write,

@@ -8,7 +8,7 @@ use crate::support::kernel::launch;
 use crate::support::kernels::{Fail, Failure, fail, fail_position, mix};
 use crate::support::{assert_mentions, child, download, expect_panic, queue, zeros};
 
-on_every_device!(
+on_host_and_cuda!(
     a_panic_has_its_message_position_and_item,
     the_queue_reports_its_first_panic_once,
     a_million_panics_are_one_error,

@@ -14,20 +14,29 @@ use std::{env, mem};
 /// Makes the tests `NAME::host`, `NAME::cpu` and `NAME::cuda` for each `fn NAME(queue: &Queue) -> Result<()>`.
 #[macro_export]
 macro_rules! on_every_device {
-    ($($name:ident),* $(,)?) => {$(
-        mod $name {
-            $crate::on_every_device!(@test $name host);
-            $crate::on_every_device!(@test $name cpu);
-            $crate::on_every_device!(@test $name cuda);
+    ($($name:ident),* $(,)?) => {
+        $crate::on_devices!([host, cpu, cuda], |device| {
+            $crate::load_driver();
+            ::unisycl::Queue::new(&::unisycl::Device::named(device).unwrap()).unwrap()
+        }; $($name),*);
+    };
+}
+
+/// Makes the test `NAME::DEVICE` for each of the functions and the devices. It lends the function what
+/// `open` makes of the device's name.
+#[macro_export]
+macro_rules! on_devices {
+    (@tests [$($device:ident),*], $open:expr; $name:ident) => {$(
+        #[test]
+        fn $device() -> impl ::std::process::Termination {
+            super::$name(&($open)(stringify!($device)))
         }
     )*};
-    (@test $name:ident $device:ident) => {
-        #[test]
-        fn $device() -> ::unisycl::Result<()> {
-            $crate::load_driver();
-            super::$name(&::unisycl::Queue::new(&::unisycl::Device::named(stringify!($device))?)?)
+    ($devices:tt, $open:expr; $($name:ident),* $(,)?) => {$(
+        mod $name {
+            $crate::on_devices!(@tests $devices, $open; $name);
         }
-    };
+    )*};
 }
 
 /// Loads the simulator, unless the tests are to run on a real GPU.

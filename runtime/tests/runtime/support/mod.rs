@@ -7,20 +7,11 @@ use unisycl_runtime::{Buffer, Device, Error, KernelPanic, Queue, Result};
 pub(crate) use unisycl_test_support::{child, load_simulator};
 
 /// Makes the tests `NAME::host` and `NAME::cuda` of each `fn NAME(device: &Device)`.
-macro_rules! on_every_device {
-    ($($test:ident),* $(,)?) => {$(
-        mod $test {
-            #[test]
-            fn host() {
-                super::$test(&crate::support::device("host"));
-            }
-
-            #[test]
-            fn cuda() {
-                super::$test(&crate::support::device("cuda"));
-            }
-        }
-    )*};
+/// The kernels here are written by hand, and have no code for `cpu`.
+macro_rules! on_host_and_cuda {
+    ($($names:tt)*) => {
+        unisycl_test_support::on_devices!([host, cuda], crate::support::device; $($names)*);
+    };
 }
 
 pub(crate) fn device(name: &str) -> Device {
