@@ -2,7 +2,7 @@
 //!
 //! Usage: `unisycl-bench [WORKLOAD [N [--check]]]`. It prints `name,median_ms` for each. A wrong result prints no
 //! time, and makes the exit status 1. `UNISYCL_DEVICE` selects the device. With `--check` it
-//! launches once, and times nothing.
+//! launches once, and times nothing. `unisycl-bench --gpu-sizes` prints each name and its `N` on a GPU.
 
 #![forbid(unsafe_code)]
 
@@ -25,6 +25,12 @@ fn main() -> ExitCode {
 
 fn run() -> Result<ExitCode, Box<dyn std::error::Error>> {
     let (name, n) = (env::args().nth(1), env::args().nth(2));
+    if name.as_deref() == Some("--gpu-sizes") {
+        for workload in workloads::ALL {
+            println!("{} {}", workload.name, workload.gpu_n);
+        }
+        return Ok(ExitCode::SUCCESS);
+    }
     let n = n.map(|n| n.parse::<NonZero<usize>>()).transpose();
     let n = n.map_err(|_| "n must be positive")?;
     let is_timed = match env::args().nth(3).as_deref() {
