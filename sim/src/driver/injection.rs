@@ -2,12 +2,11 @@
 //!
 //! It is apart from the [`Driver`](super::Driver), so that `cuInit` can be made to fail too.
 
-use std::env;
 use std::sync::LazyLock;
 
 use parking_lot::{Mutex, MutexGuard};
 
-use super::settings::read;
+use super::settings::{read, variable};
 use super::{Result, Status};
 
 static INJECTION: LazyLock<Mutex<Injection>> = LazyLock::new(|| {
@@ -102,14 +101,14 @@ impl Plan {
             read("UNISYCL_SIM_FAIL_WITH", Status::Unknown as i32, 1..=999)?,
             read("UNISYCL_SIM_FAIL_LOSES_CONTEXT", 0, 0..=1)? == 1,
         )?;
-        let function = env::var_os("UNISYCL_SIM_FAIL_FUNCTION");
+        let function = variable("UNISYCL_SIM_FAIL_FUNCTION");
         let function = function.as_ref().map(|name| name.to_string_lossy());
         let nth = read(
             "UNISYCL_SIM_FAIL_CALL",
             function.is_some().into(),
             0..=u64::MAX,
         )?;
-        let dropped_waits = match env::var_os("UNISYCL_SIM_DROP_WAIT") {
+        let dropped_waits = match variable("UNISYCL_SIM_DROP_WAIT") {
             Some(text) if text == "all" => DroppedWaits::All,
             _ => DroppedWaits::new(read("UNISYCL_SIM_DROP_WAIT", 0, 0..=u64::MAX)?),
         };

@@ -1,11 +1,11 @@
 //! Which checks and counts launches make, and where their results go.
 
-use std::env;
 use std::fs::File;
 use std::io::Write;
 
 use parking_lot::Mutex;
 
+use super::settings::variable;
 use super::{Context, Result, Status, report};
 use crate::exec::{Finding, Options, Statistics};
 
@@ -39,9 +39,8 @@ impl Checks {
 
 impl Monitor {
     pub(super) fn from_environment() -> Result<Self> {
-        let checks =
-            env::var_os("UNISYCL_SIM_CHECKS").map(|it| Checks::named(&it.to_string_lossy()));
-        let counts = env::var_os("UNISYCL_SIM_COUNTS").map(|path| {
+        let checks = variable("UNISYCL_SIM_CHECKS").map(|it| Checks::named(&it.to_string_lossy()));
+        let counts = variable("UNISYCL_SIM_COUNTS").map(|path| {
             let opened = File::options().create(true).append(true).open(&path);
             opened.map_err(|error| {
                 let path = path.display();

@@ -1,6 +1,7 @@
 //! What the environment says about the simulated machine.
 
 use std::env;
+use std::ffi::OsString;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
@@ -28,7 +29,7 @@ impl Settings {
             driver_version: read("UNISYCL_SIM_DRIVER_VERSION", 13000, 1000..=99990)?,
             memory: read("UNISYCL_SIM_MEMORY", 4 << 30, 0..=1 << 46)?,
             compute_capability: read("UNISYCL_SIM_COMPUTE_CAPABILITY", 90, 10..=999)?,
-            seed: env::var_os("UNISYCL_SIM_SEED")
+            seed: variable("UNISYCL_SIM_SEED")
                 .map(|_| read("UNISYCL_SIM_SEED", 0, 0..=u64::MAX))
                 .transpose()?,
         })
@@ -62,12 +63,17 @@ impl Settings {
     }
 }
 
+/// As in the runtime, an empty variable counts as unset.
+pub(super) fn variable(name: &str) -> Option<OsString> {
+    env::var_os(name).filter(|text| !text.is_empty())
+}
+
 pub(super) fn read<T: FromStr + PartialOrd + Display>(
     name: &str,
     default: T,
     range: RangeInclusive<T>,
 ) -> Result<T> {
-    let Some(text) = env::var_os(name) else {
+    let Some(text) = variable(name) else {
         return Ok(default);
     };
     let value = text.to_str().and_then(|text| text.parse().ok());

@@ -132,3 +132,17 @@ fn a_malformed_setting_is_an_error() {
         },
     );
 }
+
+#[test]
+fn an_empty_setting_is_unset() {
+    let names = [
+        "UNISYCL_SIM_DEVICES",
+        "UNISYCL_SIM_CHECKS",
+        "UNISYCL_SIM_COUNTS",
+        "UNISYCL_SIM_FAIL_FUNCTION",
+    ];
+    isolated(&names.map(|name| (name, "")), &[], || {
+        assert_eq!(cu!(cuInit(0)), CUDA_SUCCESS);
+        assert_eq!(get!(cuDeviceGetCount()), 1);
+    });
+}
