@@ -161,6 +161,10 @@ unsafe impl unisycl::Zeroable for Wide {}
 // SAFETY: as above.
 unsafe impl unisycl::Pod for Wide {}
 
+#[allow(
+    clippy::too_many_arguments,
+    reason = "it tries several layouts at once"
+)]
 #[sycl_kernel]
 fn odd_layouts(
     item: NdItem,
