@@ -25,14 +25,15 @@ pub(crate) fn describe<'ctx>(
     let describe = |(kernel, entry): &(Kernel, Function<'ctx>)| {
         let root = calls.kernel_of(graph.node(*entry));
         let own = graph.calls[root].function.subprogram();
-        let mut types = own.map(Subprogram::parameter_types).unwrap_or_default();
-        let (tuple, item) = (types.pop().flatten(), types.pop().flatten());
         let mut of_entry = (entry.subprogram().into_iter()).flat_map(Subprogram::type_arguments);
-        let (closure, kinds) = (of_entry.next(), of_entry.next());
+        let (closure, kinds) = (of_entry.next(), members(of_entry.next()));
+        // A closure's own environment comes before the item.
+        let mut types = own.map(Subprogram::parameter_types).unwrap_or_default();
+        let after_item = types.split_off(types.len().saturating_sub(kinds.len()));
         let description = Description {
             generic_arguments: own.map(generic_arguments).unwrap_or_default(),
-            item: type_name(item),
-            parameters: parameters(kernel, tuple, kinds),
+            item: type_name(types.pop().flatten()),
+            parameters: parameters(kernel, &after_item, &kinds),
             captures: members(closure).into_iter().map(capture).collect(),
             functions: calls.functions(graph.node(*entry), root, &kernel.attributes.name),
         };
@@ -41,26 +42,21 @@ pub(crate) fn describe<'ctx>(
     kernels.iter().map(describe).collect()
 }
 
-/// A tuple of no bytes is not in the kernel's signature. It holds only values, whose kinds name them.
+/// The signature has no type for a parameter of no bytes. That is a value, whose kind names it.
 fn parameters(
     kernel: &Kernel,
-    tuple: Option<DebugType<'_>>,
-    kinds: Option<DebugType<'_>>,
+    types: &[Option<DebugType<'_>>],
+    kinds: &[Member<'_>],
 ) -> Vec<Variable> {
-    let fields = members(tuple);
-    let variable = |(index, kind): (usize, Member<'_>)| {
+    let variable = |(index, kind): (usize, &Member<'_>)| {
         let name = kernel.attributes.parameters.get(index).cloned().flatten();
-        let field = fields.get(index).map(|field| field.ty);
+        let ty = types.get(index).copied().flatten();
         Variable {
             name: name.unwrap_or_else(|| UNKNOWN.to_owned()),
-            ty: type_name(field.or_else(|| kind.ty.type_arguments().pop())),
+            ty: type_name(ty.or_else(|| kind.ty.type_arguments().pop())),
         }
     };
-    members(kinds)
-        .into_iter()
-        .enumerate()
-        .map(variable)
-        .collect()
+    kinds.iter().enumerate().map(variable).collect()
 }
 
 fn capture(member: Member<'_>) -> Variable {
