@@ -3,6 +3,7 @@
 use std::ops::RangeBounds;
 
 use self::sealed::Untyped;
+use crate::argument::sealed::Sealed;
 use crate::{Buffer, Event, Pinned, Queue, Result};
 
 /// Memory that a queue can copy and fill while the host goes on: a [`Buffer`], or [`Pinned`] memory.
@@ -23,20 +24,22 @@ impl<T: Copy + Send + Sync + 'static> Storage<T> for Buffer<T> {}
 impl<T: Copy + Send + Sync + 'static> Storage<T> for Pinned<T> {}
 
 mod sealed {
+    use super::Sealed;
+
     /// `T` is part of the seal: without it, any crate could implement `Storage<Its>` for a `Buffer<bool>`.
     pub trait Untyped<T> {
-        fn untyped(&self) -> &unisycl_runtime::Buffer;
+        fn untyped(&self, _: Sealed) -> &unisycl_runtime::Buffer;
     }
 }
 
 impl<T> Untyped<T> for Buffer<T> {
-    fn untyped(&self) -> &unisycl_runtime::Buffer {
+    fn untyped(&self, _: Sealed) -> &unisycl_runtime::Buffer {
         &self.raw
     }
 }
 
 impl<T> Untyped<T> for Pinned<T> {
-    fn untyped(&self) -> &unisycl_runtime::Buffer {
+    fn untyped(&self, _: Sealed) -> &unisycl_runtime::Buffer {
         &self.raw
     }
 }
@@ -94,8 +97,8 @@ impl Queue {
         destination: &mut impl Storage<T>,
         destination_range: impl RangeBounds<usize>,
     ) -> Result<Event> {
-        let source = source.untyped().region(source_range)?;
-        let destination = destination.untyped().region(destination_range)?;
+        let source = source.untyped(Sealed).region(source_range)?;
+        let destination = destination.untyped(Sealed).region(destination_range)?;
         // SAFETY: both hold `T`s, and the destination is borrowed mutably.
         let raw = unsafe { self.raw.copy(source, destination) }?;
         Ok(Event { raw })
@@ -127,7 +130,7 @@ impl Queue {
         range: impl RangeBounds<usize>,
         value: T,
     ) -> Result<Event> {
-        let destination = destination.untyped().region(range)?;
+        let destination = destination.untyped(Sealed).region(range)?;
         // SAFETY: it holds `T`s, and is borrowed mutably.
         let raw = unsafe { self.raw.fill(destination, value) }?;
         Ok(Event { raw })

@@ -9,6 +9,7 @@ use unisycl_abi::launch::{
 };
 
 use crate::argument::assume_valid;
+use crate::argument::sealed::Sealed;
 use crate::kind::{Call, Kind, next};
 use crate::range::sealed::FromRaw;
 use crate::range::{linearize, volume};
@@ -95,7 +96,7 @@ unsafe fn __unisycl_entry<F, K, R, T>(
         if const { K::PARTIAL_SIZE == 0 } {
             K::call(
                 &values.kernel,
-                R::Item::from_raw(item),
+                R::Item::from_raw(item, Sealed),
                 K::view(&mut state, item),
             );
             return;
@@ -114,7 +115,7 @@ unsafe fn __unisycl_entry<F, K, R, T>(
             }
             K::call(
                 &values.kernel,
-                R::Item::from_raw(item),
+                R::Item::from_raw(item, Sealed),
                 K::view(&mut state, item),
             );
             start = start.saturating_add(stride);

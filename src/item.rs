@@ -2,6 +2,7 @@
 
 use unisycl_abi::launch::RawItem;
 
+use crate::argument::sealed::Sealed;
 use crate::range::sealed::FromRaw;
 use crate::range::{from_axes, linearize};
 
@@ -68,7 +69,7 @@ impl Item<3> {
 
 impl<const D: usize> FromRaw for Item<D> {
     #[inline]
-    fn from_raw(raw: &RawItem) -> Self {
+    fn from_raw(raw: &RawItem, _: Sealed) -> Self {
         Self {
             id: from_axes(raw.id),
             range: from_axes(raw.range),

@@ -1,5 +1,7 @@
 //! What marks a function or a closure as a kernel, for rustc and for the outliner.
 
+use std::marker::PhantomData;
+
 use unisycl_abi::descriptor::Attributes;
 
 use crate::argument::sealed::Sealed;
@@ -38,7 +40,7 @@ use crate::argument::sealed::Sealed;
 pub trait KernelToken: 'static {
     /// Stands for the kernel's source. No other crate can name `Sealed`, and so implement this.
     #[doc(hidden)]
-    const LABEL: (u64, Sealed);
+    const LABEL: (u64, PhantomData<Sealed>);
 }
 
 /// A kernel whose captures can be copied to a device: they are `Copy + Send + Sync`.
@@ -58,7 +60,7 @@ pub struct Token<const LABEL: u64>(());
 
 #[diagnostic::do_not_recommend]
 impl<const LABEL: u64> KernelToken for Token<LABEL> {
-    const LABEL: (u64, Sealed) = (LABEL, Sealed);
+    const LABEL: (u64, PhantomData<Sealed>) = (LABEL, PhantomData);
 }
 
 /// Tells the outliner that the caller is a kernel. Being generic, it is compiled with the caller,

@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 
 use unisycl_abi::launch::RawItem;
 
+use crate::argument::sealed::Sealed;
 use crate::range::sealed::FromRaw;
 use crate::range::{from_axes, linearize, volume};
 use crate::{Group, SubGroup};
@@ -103,7 +104,7 @@ getters! {
 
 impl<const D: usize> FromRaw for NdItem<D> {
     #[inline]
-    fn from_raw(raw: &RawItem) -> Self {
+    fn from_raw(raw: &RawItem, _: Sealed) -> Self {
         Self {
             raw: *raw,
             stays_in_its_kernel: PhantomData,

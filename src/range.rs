@@ -2,6 +2,7 @@
 
 use unisycl_abi::launch::RawItem;
 
+use crate::argument::sealed::Sealed;
 use crate::{Item, NdItem};
 
 /// The indices that a launch covers: `n`, `[rows, columns]`, `[planes, rows, columns]`, or an
@@ -76,7 +77,7 @@ impl<const D: usize> NdRange<D> {
 }
 
 pub(crate) mod sealed {
-    use super::RawItem;
+    use super::{RawItem, Sealed};
 
     pub trait Lengths<const D: usize> {
         fn lengths(self) -> [usize; D];
@@ -92,7 +93,7 @@ pub(crate) mod sealed {
     }
 
     pub trait FromRaw: Sized {
-        fn from_raw(raw: &RawItem) -> Self;
+        fn from_raw(raw: &RawItem, _: Sealed) -> Self;
     }
 }
 

@@ -32,7 +32,11 @@ struct Images {
 }
 
 /// Makes the kernels of an encoded [`Image`] available to launches. It may be called before `main`.
-pub fn register_image(bytes: &'static [u8]) {
+///
+/// # Safety
+///
+/// Launches run its code, so each of its kernels must be the one that its key stands for.
+pub unsafe fn register_image(bytes: &'static [u8]) {
     lock(&IMAGES).encoded.push(bytes);
 }
 

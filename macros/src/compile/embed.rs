@@ -67,7 +67,8 @@ fn register(bytes: &TokenStream) -> TokenStream {
         let _ = ::core::option_env!(#setting);
 
         extern "C" fn register() {
-            #PRIVATE::register_image(#bytes);
+            // SAFETY: the image was compiled from this very crate.
+            unsafe { #PRIVATE::register_image(#bytes) };
         }
 
         #[used]

@@ -76,7 +76,8 @@ fn an_unavailable_image_gives_its_reason(device: &Device) {
 
 fn an_unreadable_image_is_reported_on_a_miss(device: &Device) {
     child::run(&[], || {
-        register_image(&[0xff]);
+        // SAFETY: it has no kernel.
+        unsafe { register_image(&[0xff]) };
         let error = launch::<Missing>(&queue(device), [1; 3], &[], ()).unwrap_err();
         assert_mentions(error, &["cannot be read"]);
     });

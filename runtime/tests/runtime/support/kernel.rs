@@ -101,7 +101,8 @@ pub(crate) fn position(line: u32) -> Position {
 }
 
 fn register(image: &Image) {
-    register_image(image.encode().leak());
+    // SAFETY: each test kernel has a key of its own.
+    unsafe { register_image(image.encode().leak()) };
 }
 
 fn descriptor<K: TestKernel>() -> &'static Descriptor {
