@@ -61,13 +61,13 @@ pub enum Error {
 
     /// There is a driver, but no GPU with this number.
     #[error(
-        "there is no GPU `cuda:{ordinal}`: the driver reports {count}; \
+        "there is no GPU `cuda:{index}`: the driver reports {count}; \
          check `nvidia-smi` and `CUDA_VISIBLE_DEVICES`, or use the `cpu` device"
     )]
     #[non_exhaustive]
     NoGpu {
         /// The number that was asked for, from 0.
-        ordinal: usize,
+        index: usize,
         /// How many GPUs there are.
         count: usize,
     },
@@ -114,7 +114,7 @@ pub enum Error {
     /// The CUDA driver could not compile a kernel.
     #[error("the CUDA driver rejected the PTX of kernel `{kernel}`: {description}\n{log}")]
     #[non_exhaustive]
-    PtxRejected {
+    KernelRejected {
         /// The name of the kernel.
         kernel: String,
         /// The driver's name and words for the error.
@@ -347,7 +347,7 @@ pub enum Error {
     /// A program has no kernel of this name.
     #[error("the program has no kernel {name:?}; use the name of one of its `.entry` directives")]
     #[non_exhaustive]
-    UnknownKernel {
+    UnknownEntry {
         /// The name, as it was given.
         name: String,
     },

@@ -58,8 +58,8 @@ pub struct DeviceProperties {
     /// The most items along each axis of a work-group of three dimensions. One of fewer dimensions has
     /// the last of these limits.
     pub max_work_group_shape: [usize; 3],
-    /// The same for the number of work-groups in a launch.
-    pub max_work_group_count: [usize; 3],
+    /// The same for the numbers of work-groups along the axes of a launch.
+    pub max_group_range: [usize; 3],
     /// The most bytes of local memory that a work-group can have.
     pub local_memory_size: usize,
 }
@@ -76,7 +76,7 @@ impl DeviceProperties {
             sub_group_size: WARP_SIZE,
             max_work_group_size: MAX_GROUP_SIZE,
             max_work_group_shape: slowest_first(MAX_GROUP_SHAPE),
-            max_work_group_count: slowest_first(MAX_GROUP_COUNT),
+            max_group_range: slowest_first(MAX_GROUP_COUNT),
             local_memory_size,
         }
     }

@@ -67,7 +67,7 @@ fn a_bad_program_or_launch_is_refused() -> Result<()> {
     let program = Program::from_ptx(PTX)?;
     for name in ["", "Add", "add\0"] {
         let result = program.kernel(gpu.device(), name);
-        assert!(matches!(result, Err(Error::UnknownKernel { .. })));
+        assert!(matches!(result, Err(Error::UnknownEntry { .. })));
     }
     assert!(matches!(
         program.kernel(&host, "add"),

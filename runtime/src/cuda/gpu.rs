@@ -76,7 +76,10 @@ impl Gpu {
 
         let count = driver::initialize()?;
         if ordinal >= count {
-            return Err(Error::NoGpu { ordinal, count });
+            return Err(Error::NoGpu {
+                index: ordinal,
+                count,
+            });
         }
         let mut open = lock(&OPEN);
         if let Some(gpu) = open.get(&ordinal) {

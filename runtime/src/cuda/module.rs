@@ -56,7 +56,7 @@ impl Gpu {
     fn load(&'static self, kernel: &Kernel) -> Result<Function> {
         let ptx = self.newest_supported(kernel)?;
         let text = CString::new(&*ptx.text).expect("PTX has no NUL");
-        let module = Module::compile(self, &text, |description, log| Error::PtxRejected {
+        let module = Module::compile(self, &text, |description, log| Error::KernelRejected {
             kernel: kernel.name.clone(),
             description,
             log,
@@ -147,7 +147,7 @@ impl Module {
     }
 
     fn entry(&self, name: &str) -> Result<Function> {
-        let unknown = || Error::UnknownKernel { name: name.into() };
+        let unknown = || Error::UnknownEntry { name: name.into() };
         let name = CString::new(name).map_err(|_| unknown())?;
         let mut function = ptr::null_mut();
         // SAFETY: the module is loaded, and the pointers are valid.

@@ -120,7 +120,7 @@ impl TestKernel for Nonsense {
 fn rejected_ptx_comes_with_the_log() {
     let queue = queue(&device("cuda"));
     let error = launch::<Nonsense>(&queue, [1; 3], &[], ()).unwrap_err();
-    assert!(matches!(error, Error::PtxRejected { .. }));
+    assert!(matches!(error, Error::KernelRejected { .. }));
     assert_mentions(
         error,
         &["`Nonsense`", "CUDA_ERROR_INVALID_PTX", "frobnicate"],

@@ -74,7 +74,7 @@ fn a_named_device_is_never_swapped() {
             assert!(matches!(
                 error,
                 Error::NoGpu {
-                    ordinal: 1,
+                    index: 1,
                     count: 1,
                     ..
                 }
