@@ -8,7 +8,7 @@ use std::time::Duration;
 use crate::outcome::Outcome;
 use crate::process::Process;
 use crate::project::Project;
-use crate::source::computing;
+use crate::source::{computing, program};
 
 #[test]
 fn a_users_own_error_is_reported_once_and_alone() {
@@ -47,6 +47,56 @@ fn the_errors_of_kernels_are_the_same_in_every_profile() {
     project
         .write("src/main.rs", &computing("", "*y + 1"))
         .prints("run -j1", "2");
+}
+
+#[test]
+fn builds_that_a_kernel_fails_leave_no_more_and_more_files() {
+    let project = Project::new("litter");
+    project.write("src/main.rs", &computing("", "*Box::new(*y)"));
+    let build = || {
+        let _ = project.cargo("build").has_one_error("uses the heap");
+        let deps = project.work_folder().with_file_name("");
+        let names = fs::read_dir(deps)
+            .unwrap()
+            .map(|it| it.unwrap().file_name());
+        names
+            .filter(|it| it.to_string_lossy().starts_with("litter-"))
+            .count()
+    };
+    assert_eq!(build(), build());
+}
+
+#[test]
+fn namesakes_in_two_crates_of_a_package_each_get_their_error() {
+    let kernel = "#[sycl_kernel] pub fn step(_: Item, y: &mut u32) { *y = namesakes::boxed(*y) }";
+    let library = format!(
+        "extern crate self as namesakes; use unisycl::prelude::*;
+        #[inline] pub fn boxed(x: u32) -> u32 {{ *Box::new(x) }}
+        {kernel}"
+    );
+    let launches = "queue.parallel_for(1, (&mut *y,), step)?;
+        queue.parallel_for(1, (y,), namesakes::step)?;";
+    let project = Project::new("namesakes");
+    project
+        .write("src/lib.rs", &library)
+        .write("src/main.rs", &program(kernel, launches));
+    (project.cargo("build").fails()).says("due to 2 previous errors");
+}
+
+#[test]
+fn the_passes_take_turns_if_asked() {
+    let project = Project::new("turns");
+    project.write("src/main.rs", &computing("", "*y + 1"));
+    project.clean("turns");
+    // Only an expansion that has not waited refers to this function.
+    let has_waited = |setting| {
+        project.edit("src/main.rs", "*y + ", "*y + 1 + ");
+        let mut build = project.cargo_command("build");
+        let _ = Outcome::of(build.env("UNISYCL_WAIT_FOR_KERNELS", setting)).succeeds();
+        !String::from_utf8_lossy(&fs::read(project.binary()).unwrap()).contains("promised_image")
+    };
+    assert!(has_waited("1"));
+    assert!(!has_waited(""));
 }
 
 /// Compiles in the first pass only.

@@ -147,9 +147,11 @@ fn a_build_writes_only_in_the_target_folder() {
     project.wrap_rustc(script).clean("tidy");
     // Cargo itself edits the lock file.
     let _ = project.cargo("tree").succeeds();
+    // A folder's time tells of a file that has come and gone.
     let state = || {
-        let files = files(&project.folder).into_iter();
-        Vec::from_iter(files.map(|(path, file)| (path, file.modified().unwrap())))
+        let files = files(&project.folder).into_keys();
+        let paths = files.flat_map(|file| [file.with_file_name(""), file]);
+        Vec::from_iter(paths.map(|path| (fs::metadata(&path).unwrap().modified().unwrap(), path)))
     };
     let before = state();
     project.prints("run", "7");

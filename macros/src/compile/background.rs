@@ -11,14 +11,16 @@ use std::fs::File;
 use std::io::{self, PipeWriter, Write};
 use std::os::fd::{AsRawFd, FromRawFd, IntoRawFd, RawFd};
 use std::os::unix::process::CommandExt;
-use std::panic::catch_unwind;
+use std::panic::{UnwindSafe, catch_unwind};
 use std::process::{self, Command};
 use std::{env, thread};
 
 use unisycl_outliner::Invocation;
 
-/// Set in the run that starts over.
+/// Set by users whose macros must not run twice at once.
 const WAIT: &str = "UNISYCL_WAIT_FOR_KERNELS";
+/// Set in the run that starts over.
+const STARTED_OVER: &str = "UNISYCL_STARTED_OVER";
 
 /// The files for the assembler, which stay open until the process ends.
 pub(super) struct Promise {
@@ -29,14 +31,21 @@ pub(super) struct Promise {
 /// A library's metadata must name its IR, and other tools would assemble what LTO or `--emit` leaves.
 /// Builds that are not incremental stay reproducible, and have little to gain beside their optimiser.
 pub(super) fn suits(invocation: &Invocation) -> bool {
-    env::var_os(WAIT).is_none() && invocation.is_incremental() && invocation.only_links_a_program()
+    env::var_os(WAIT).is_none_or(|it| it.is_empty())
+        && !has_started_over()
+        && invocation.is_incremental()
+        && invocation.only_links_a_program()
+}
+
+pub(super) fn has_started_over() -> bool {
+    env::var_os(STARTED_OVER).is_some()
 }
 
 /// Runs `compile` on another thread. Once every attribute has expanded, `accept` may make an image of
 /// the result.
-pub(super) fn start<T>(
-    compile: impl FnOnce() -> T + Send + std::panic::UnwindSafe + 'static,
-    accept: impl FnOnce(T) -> Option<Vec<u8>> + Send + 'static,
+pub(super) fn start<T: UnwindSafe>(
+    compile: impl FnOnce() -> T + Send + UnwindSafe + 'static,
+    accept: impl FnOnce(T) -> Option<Vec<u8>> + Send + UnwindSafe + 'static,
 ) -> io::Result<Promise> {
     let (gate, mut keeper) = io::pipe()?;
     let mut file = memory_file()?;
@@ -50,7 +59,7 @@ pub(super) fn start<T>(
         let image = wait_for_assembler(&mut keeper)
             .ok()
             .and(compiled)
-            .and_then(accept);
+            .and_then(|compiled| catch_unwind(move || accept(compiled)).ok()?);
         if image.is_none_or(|image| file.write_all(&image).is_err()) {
             start_over();
         }
@@ -70,7 +79,7 @@ pub(super) fn start_over() -> ! {
     let error = match env::current_exe() {
         // rustc has arranged for the job server's descriptors to close.
         Ok(rustc) => (Command::new(rustc).args(env::args_os().skip(1)))
-            .env(WAIT, "1")
+            .env(STARTED_OVER, "1")
             .env_remove("CARGO_MAKEFLAGS")
             .exec(),
         Err(error) => error,

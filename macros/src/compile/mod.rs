@@ -165,6 +165,9 @@ fn run(invocation: &Invocation) -> Result<Compilation, Box<dyn Error>> {
     // The worker reads it again, but could not report it as well.
     Architectures::from_environment()?;
     let pass = SecondPass::new(invocation)?;
+    if background::has_started_over() {
+        invocation.remove_stray_objects()?;
+    }
     let sites_file = pass.folder().join("sites");
     fs::write(&sites_file, [])?;
     let worker = Worker::start(invocation, pass.folder(), &pass.ir()?)?;

@@ -48,6 +48,19 @@ struct Finding {
     is_indirect: bool,
 }
 
+/// What makes two errors one.
+#[derive(PartialEq, Eq, Hash)]
+enum Identity {
+    Launch(u64, String),
+    Finding {
+        /// The kernels of one macro may share a position, and those of two crates a label.
+        label: u64,
+        kernel: SourcePoint,
+        place: Option<SourcePoint>,
+        problem: String,
+    },
+}
+
 pub(crate) fn check<'ctx>(
     units: &mut Units<'ctx>,
     graph: &CallGraph<'ctx>,
@@ -66,7 +79,7 @@ pub(crate) fn check<'ctx>(
             let mut reached = view.reached_from(entry);
             let wrapped = reached.find_map(|node| graph.calls[node].kernel.as_ref());
             let diagnostic = indirect::explain(units, &launch, wrapped)?;
-            reports.push(((label, None, diagnostic.text.clone()), diagnostic));
+            reports.push((Identity::Launch(label, diagnostic.text.clone()), diagnostic));
             continue;
         };
         progress(Some(&kernel.attributes));
@@ -82,11 +95,12 @@ pub(crate) fn check<'ctx>(
         }
         let sites = launch.sites(units)?;
         for finding in findings {
-            let identity = (
+            let identity = Identity::Finding {
                 label,
-                finding.trail.last().cloned(),
-                finding.problem.clone(),
-            );
+                kernel: kernel.attributes.position.clone().into(),
+                place: finding.trail.last().cloned(),
+                problem: finding.problem.clone(),
+            };
             reports.push((identity, finding.into_diagnostic(&kernel, &sites)));
         }
         refused.push((kernel, launch.entry));

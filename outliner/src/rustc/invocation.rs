@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
+use std::{env, fs, io};
 
 /// One run of rustc that generates code.
 #[derive(Clone, Debug)]
@@ -102,7 +102,9 @@ impl Invocation {
     pub fn only_links_a_program(&self) -> bool {
         let list = |option| self.values(option).flat_map(|list| list.split(','));
         let is_on = |name| self.switch(name) == Some(true);
-        list("--crate-type").all(|kind| kind == "bin")
+        // With no option, an attribute of the crate may make it a library.
+        (self.is_test() || list("--crate-type").next().is_some())
+            && list("--crate-type").all(|kind| kind == "bin")
             && list("--emit").all(|kind| matches!(kind, "dep-info" | "link"))
             && !is_on("lto")
             && !is_on("linker-plugin-lto")
@@ -129,6 +131,25 @@ impl Invocation {
             Some(name) => name.to_owned(),
             None => (from_file().unwrap_or_default().to_string_lossy()).replace('-', "_"),
         }
+    }
+
+    /// How the names of rustc's outputs start.
+    pub(super) fn output_stem(&self) -> String {
+        self.crate_name() + self.codegen("extra-filename").unwrap_or("")
+    }
+
+    /// Removes the object files that a run which ended early has left for the linker. Each run gives
+    /// them new names.
+    pub fn remove_stray_objects(&self) -> io::Result<()> {
+        let start = self.output_stem() + ".";
+        for entry in fs::read_dir(Path::new(".").join(self.output_folder()))? {
+            let entry = entry?;
+            let name = entry.file_name();
+            if (name.to_str()).is_some_and(|it| it.starts_with(&start) && it.ends_with(".rcgu.o")) {
+                fs::remove_file(entry.path())?;
+            }
+        }
+        Ok(())
     }
 
     /// The folder of rustc's outputs.
@@ -301,6 +322,13 @@ mod tests {
         );
         assert_eq!(refusal("- --edition 2021"), Some(NoPass::SourceOnStdin));
         assert_eq!(refusal("a.rs --emit metadata,link -o -"), None);
+    }
+
+    #[test]
+    fn a_program_must_be_asked_for() {
+        let is_program = |line| invocation(line).unwrap().only_links_a_program();
+        assert!(is_program("a.rs --crate-type bin") && is_program("a.rs --test"));
+        assert!(!is_program("a.rs") && !is_program("a.rs --crate-type bin,lib"));
     }
 
     #[test]

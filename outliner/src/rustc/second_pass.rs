@@ -66,9 +66,7 @@ pub struct CrateIr {
 impl<'a> SecondPass<'a> {
     /// Plans the pass, and makes its folder, which no other compilation uses while this value lives.
     pub fn new(invocation: &'a Invocation) -> Result<Self, Error> {
-        let suffix = invocation.codegen("extra-filename").unwrap_or("");
-        let stem = format!("{}{suffix}", invocation.crate_name());
-        let folder = work_folder(invocation.output_folder(), &stem);
+        let folder = work_folder(invocation.output_folder(), &invocation.output_stem());
         fs::create_dir_all(&folder).map_err(at(&folder))?;
         let _lock = super::child::lock(&folder)?;
         let pass = Self {
