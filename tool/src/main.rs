@@ -29,6 +29,8 @@ enum Tool {
 }
 
 fn main() -> ExitCode {
+    // SAFETY: there is no other thread yet.
+    unsafe { sim::unset_empty_settings() };
     let Cargo::Unisycl(tool) = Cargo::parse();
     let result = match tool {
         Tool::Devices => devices::run(&mut io::stdout()).map(|()| ExitCode::SUCCESS),

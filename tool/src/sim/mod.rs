@@ -39,6 +39,20 @@ pub(crate) struct Options {
     command: Vec<OsString>,
 }
 
+/// clap would take an empty variable for a value.
+///
+/// # Safety
+///
+/// As for [`env::remove_var`].
+pub(crate) unsafe fn unset_empty_settings() {
+    for name in [CHECKS, COUNTS, SEED] {
+        if env::var_os(name).is_some_and(|value| value.is_empty()) {
+            // SAFETY: the caller says so.
+            unsafe { env::remove_var(name) };
+        }
+    }
+}
+
 pub(crate) fn run(options: &Options) -> Result<ExitCode> {
     let mut command = Command::new(&options.command[0]);
     command.args(&options.command[1..]);

@@ -86,6 +86,13 @@ fn flags_override_variables() {
 }
 
 #[test]
+fn an_empty_variable_is_unset() {
+    let settings = ["CHECKS", "COUNTS", "SEED"].map(|name| (format!("UNISYCL_SIM_{name}"), ""));
+    let mut sim = shell(&[], "echo $UNISYCL_SIM_CHECKS");
+    assert_eq!(sim.envs(settings).succeeds(), "fail\n");
+}
+
+#[test]
 fn the_exit_status_is_the_commands() {
     assert_eq!(shell(&[], "exit 42").run().code, Some(42));
     assert_eq!(shell(&[], "kill -TERM $$").run().code, Some(128 + 15));
