@@ -48,7 +48,7 @@ const OPTIONS_WITH_VALUES: &str = "-A -D -F -L -W -Z -l -o --allow --cap-lints -
 
 impl Invocation {
     /// The compilation that this process is.
-    pub fn current() -> std::io::Result<Result<Self, NoPass>> {
+    pub fn current() -> io::Result<Result<Self, NoPass>> {
         let rustc = env::current_exe()?;
         let program = rustc.file_name().unwrap_or_default().to_string_lossy();
         if program != "rustc" {
@@ -247,7 +247,7 @@ pub fn extern_name(library: &str) -> Option<String> {
     names.min_by_key(|name| name != library)
 }
 
-fn command_line() -> std::io::Result<Vec<String>> {
+fn command_line() -> io::Result<Vec<String>> {
     let mut words = Vec::new();
     for word in env::args().skip(1) {
         match word.strip_prefix('@') {
