@@ -14,9 +14,11 @@ mod item;
 mod link;
 mod loops;
 mod origin;
+mod reciprocals;
 mod target;
 mod vectorize;
 
+use unisycl_abi::descriptor::FloatMode;
 use unisycl_abi::native::{InstructionSet, Native};
 use unisycl_llvm::{Context, Module, ModuleExt, parse_ir};
 use unisycl_outliner::DeviceModule;
@@ -68,6 +70,10 @@ pub fn compile(device: DeviceModule<'_>) -> Result<Native, Error> {
     if lanes > 1 {
         finish(module, &vectorized.forms)?;
         variants.push(target::emit(&module.duplicate(), InstructionSet::Avx2)?);
+        // With `fast_math`, LLVM settles for a cheaper estimate.
+        if device.kernel.attributes.float_mode != FloatMode::Fast {
+            reciprocals::refine_estimates(context, module)?;
+        }
         variants.push(target::emit(module, InstructionSet::Avx512)?);
     } else {
         variants.push(target::emit(&scalar, InstructionSet::Avx2)?);

@@ -46,6 +46,12 @@ impl<'ctx> Type<'ctx> {
         Value::new(ffi!(LLVMConstAllOnes(self.0)))
     }
 
+    /// The float, or the vector of them, that is nearest to `value`.
+    pub fn real(self, value: f64) -> Value<'ctx> {
+        assert!(self.scalar().float_bits().is_some());
+        Value::new(ffi!(LLVMConstReal(self.0, value)))
+    }
+
     /// The integer of up to 64 bits that has the low bits of `value`.
     pub fn wrapped(self, value: i64) -> Value<'ctx> {
         let bits = self.int_bits().expect("it is an integer type");

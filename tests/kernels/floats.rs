@@ -1,4 +1,4 @@
-//! The options that relax floats.
+//! How floats are rounded, and the options that relax that.
 
 use unisycl::Result;
 use unisycl::prelude::*;
@@ -7,7 +7,8 @@ use unisycl_test_support::on_every_device;
 on_every_device!(
     only_an_option_allows_fusing,
     fast_math_is_close,
-    fast_math_keeps_nans_safe
+    fast_math_keeps_nans_safe,
+    reciprocals_are_rounded_correctly
 );
 
 fn multiply_add([a, b, c]: [f32; 3]) -> f32 {
@@ -92,5 +93,27 @@ fn fast_math_keeps_nans_safe(queue: &Queue) -> Result<()> {
         queue.download(&out)?,
         [(true, Some(10)), (false, None), (false, Some(20))]
     );
+    Ok(())
+}
+
+#[sycl_kernel]
+fn invert(_: Item, x: &mut f32) {
+    *x = 1.0 / *x;
+}
+
+/// `cpu` may refine an estimate, and divide only the vectors that have a hard lane. So both ends of each
+/// binade get a vector to themselves, and then a stream of other values follows.
+fn reciprocals_are_rounded_correctly(queue: &Queue) -> Result<()> {
+    let ends = (0..512u32).flat_map(|binade| {
+        [0, 1, 0x400, 0x7f_fc00, 0x7f_fffe, 0x7f_ffff].map(|it| [binade << 23 | it; 16])
+    });
+    let others = (0..1 << 15).map(|it: u32| it.wrapping_mul(0x9e37_79b9));
+    let x: Vec<_> = ends.flatten().chain(others).map(f32::from_bits).collect();
+    let mut inverses = queue.upload(&x)?;
+    queue.parallel_for(x.len(), (&mut inverses,), invert)?;
+    for (x, actual) in x.into_iter().zip(queue.download(&inverses)?) {
+        let is_right = actual.to_bits() == x.recip().to_bits() || (x.is_nan() && actual.is_nan());
+        assert!(is_right, "{actual:e} for {x:e}");
+    }
     Ok(())
 }
