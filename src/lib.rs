@@ -53,7 +53,6 @@ pub mod operator;
 mod pinned;
 mod platform;
 mod print;
-mod promise;
 mod queue;
 mod range;
 mod reduction;
@@ -195,5 +194,4 @@ pub mod __private {
     pub use crate::inline_ptx::{__unisycl_inline_ptx, Operand, require_gpu};
     pub use crate::kernel::{__unisycl_kernel, __unisycl_kernel_body, Token};
     pub use crate::print::print;
-    pub use crate::promise::{Promise, promised_image};
 }

@@ -14,6 +14,8 @@ use crate::source::{computing, program};
 fn a_users_own_error_is_reported_once_and_alone() {
     let too_late = "fn small<const N: u32>() -> u32 { const { assert!(N < 9) }; N }";
     let project = Project::new("mistakes");
+    project.write("src/main.rs", &computing("", "2"));
+    project.prints("run", "2");
     for (items, value, error) in [
         ("", "nothing", "E0425"),
         ("", "true", "E0308"),
@@ -30,14 +32,15 @@ fn a_users_own_error_is_reported_once_and_alone() {
     }
 }
 
-/// An incremental build hears of these only after it has gone on without the kernels.
+/// An incremental rebuild hears of these only after it has gone on without the kernels.
 #[test]
 fn the_errors_of_kernels_are_the_same_in_every_profile() {
     let allocates = computing("", "*Box::new(*y)");
     let misspelt = "#[sycl_kernel(fast)] fn other(_: Item) {}";
     let project = Project::new("profiles");
     for (source, count) in [(allocates.clone(), 1), (allocates + misspelt, 2)] {
-        project.write("src/main.rs", &source);
+        project.write("src/main.rs", &computing("", "*y + 1"));
+        project.prints("run -j1", "2").write("src/main.rs", &source);
         let [dev, release] = ["build -q", "build -q --release"].map(|it| project.cargo(it).fails());
         assert_eq!(dev.stderr, release.stderr);
         dev.says("kernel `compute` uses the heap")
@@ -52,8 +55,10 @@ fn the_errors_of_kernels_are_the_same_in_every_profile() {
 #[test]
 fn builds_that_a_kernel_fails_leave_no_more_and_more_files() {
     let project = Project::new("litter");
-    project.write("src/main.rs", &computing("", "*Box::new(*y)"));
     let build = || {
+        project.write("src/main.rs", &computing("", "2"));
+        let _ = project.cargo("build").succeeds();
+        project.write("src/main.rs", &computing("", "*Box::new(*y)"));
         let _ = project.cargo("build").has_one_error("uses the heap");
         let deps = project.work_folder().with_file_name("");
         let names = fs::read_dir(deps)
@@ -83,22 +88,6 @@ fn namesakes_in_two_crates_of_a_package_each_get_their_error() {
     (project.cargo("build").fails()).says("due to 2 previous errors");
 }
 
-#[test]
-fn the_passes_take_turns_if_asked() {
-    let project = Project::new("turns");
-    project.write("src/main.rs", &computing("", "*y + 1"));
-    project.clean("turns");
-    // Only an expansion that has not waited refers to this function.
-    let has_waited = |setting| {
-        project.edit("src/main.rs", "*y + ", "*y + 1 + ");
-        let mut build = project.cargo_command("build");
-        let _ = Outcome::of(build.env("UNISYCL_WAIT_FOR_KERNELS", setting)).succeeds();
-        !String::from_utf8_lossy(&fs::read(project.binary()).unwrap()).contains("promised_image")
-    };
-    assert!(has_waited("1"));
-    assert!(!has_waited(""));
-}
-
 /// Compiles in the first pass only.
 const FICKLE: &str = r#"const _: () = assert!(option_env!("UNISYCL_SECOND_PASS").is_none());"#;
 
@@ -106,7 +95,8 @@ const FICKLE: &str = r#"const _: () = assert!(option_env!("UNISYCL_SECOND_PASS")
 fn any_other_failure_of_the_second_pass_fails_the_build() {
     let project = Project::new("fickle");
     let source = format!("#![forbid(unsafe_code)]\n{}", computing(FICKLE, "2"));
-    project.write("src/main.rs", &source);
+    project.write("src/main.rs", &computing("", "2"));
+    project.prints("run", "2").write("src/main.rs", &source);
     for build in ["build", "build --config release.toml"] {
         (project.cargo(build))
             .has_one_error("unisycl could not compile this crate's kernels")

@@ -10,6 +10,7 @@ mod identity;
 mod interruptions;
 mod libraries;
 mod outcome;
+mod overlap;
 mod process;
 mod program;
 mod project;

@@ -1,22 +1,18 @@
 //! The items that carry a compilation's result into the crate.
 
-use std::process;
-use std::time::SystemTime;
-
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::quote;
 use unisycl_abi::frame::SECTION;
 use unisycl_codegen_ptx::Architectures;
 
 use super::Payload;
-use super::background::Promise;
+use super::room::Room;
 use crate::path::PRIVATE;
-use crate::tokens::hash;
 
 pub(super) fn payload(payload: &Payload) -> TokenStream {
     match payload {
         Payload::Image { bytes, stamp } => image(bytes, stamp.as_deref()),
-        Payload::Promise(promise) => promised_image(promise),
+        Payload::Room(it) => room(it),
         Payload::Errors(messages) => messages.iter().map(|it| error(it)).collect(),
         Payload::LateError(message) => late_error(message),
     }
@@ -43,17 +39,18 @@ fn image(bytes: &[u8], stamp: Option<&str>) -> TokenStream {
     }
 }
 
-fn promised_image(&Promise { gate, image }: &Promise) -> TokenStream {
-    let build = hash((process::id(), SystemTime::now()));
-    let registration = register(&quote!(#PRIVATE::promised_image::<Build>()));
+fn room(room: &Room) -> TokenStream {
+    let (capacity, len) = (room.capacity, room.placeholder.len());
+    let placeholder = Literal::byte_string(&room.placeholder);
+    // The optimiser must not take the bytes for those that it sees here.
+    let registration = register(&quote!(::core::hint::black_box(&IMAGE)));
     quote! {
-        struct Build;
-
-        impl #PRIVATE::Promise for Build {
-            const GATE: ::core::primitive::i32 = #gate;
-            const IMAGE: ::core::primitive::i32 = #image;
-            const BUILD: ::core::primitive::u64 = #build;
-        }
+        #[unsafe(link_section = #SECTION)]
+        static IMAGE: [::core::primitive::u8; #capacity] = {
+            let mut bytes = [0; #capacity];
+            bytes.split_at_mut(#len).0.copy_from_slice(#placeholder);
+            bytes
+        };
 
         #registration
     }

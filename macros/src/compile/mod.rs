@@ -12,12 +12,14 @@
 mod background;
 mod embed;
 mod marked;
+mod room;
 mod site;
 pub(crate) mod worker;
 
 use std::error::Error;
+use std::path::PathBuf;
 use std::sync::{LazyLock, Mutex};
-use std::{env, fs};
+use std::{env, fs, io};
 
 use proc_macro2::TokenStream;
 use syn::Attribute;
@@ -25,9 +27,10 @@ use unisycl_abi::image::Image;
 use unisycl_codegen_ptx::Architectures;
 use unisycl_outliner::{Diagnostic, Invocation, NoPass, SecondPass};
 
-use self::background::Promise;
+pub(crate) use self::background::expect_failure;
 use self::marked::Identity;
 pub(crate) use self::marked::Marked;
+use self::room::Room;
 use self::site::Site;
 use self::worker::Worker;
 
@@ -61,8 +64,8 @@ enum Payload {
         bytes: Vec<u8>,
         stamp: Option<String>,
     },
-    /// An image that is still being compiled.
-    Promise(Promise),
+    /// The place of an image that is still being compiled.
+    Room(Room),
     Errors(Vec<String>),
     /// An error that shows only if the crate has no other.
     LateError(String),
@@ -70,14 +73,6 @@ enum Payload {
 
 pub(crate) fn is_second_pass() -> bool {
     env::var_os(GUARD).is_some()
-}
-
-/// An error in an expansion stops rustc before it would hear from the background. To report the kernels'
-/// errors in the same build, this may start it over.
-pub(crate) fn expect_failure() {
-    if matches!(Invocation::current(), Ok(Ok(it)) if background::suits(&it)) {
-        background::start_over();
-    }
 }
 
 /// What an expansion in the first pass holds, beside the user's code.
@@ -141,33 +136,54 @@ fn keeps_function(attribute: &Attribute, is_test: bool) -> bool {
 
 fn compile() -> Compilation {
     let result = match Invocation::current() {
-        Ok(Ok(invocation)) if background::suits(&invocation) => run_in_background(invocation),
-        Ok(Ok(invocation)) => run(&invocation),
+        Ok(Ok(invocation)) => start(Box::leak(Box::new(invocation))),
         Ok(Err(reason)) => Ok(unavailable(&reason)),
         Err(error) => Err(error.into()),
     };
     result.unwrap_or_else(|error| Compilation::of(Payload::Errors(vec![failure(&error)])))
 }
 
-fn run_in_background(invocation: Invocation) -> Result<Compilation, Box<dyn Error>> {
-    let is_test = invocation.is_test();
-    let promise = background::start(
-        move || run(&invocation).ok(),
-        |compiled| compiled?.into_image(&COMPILATION.lock().ok()?.seen),
-    )?;
-    Ok(Compilation {
-        is_test,
-        ..Compilation::of(Payload::Promise(promise))
-    })
-}
-
-fn run(invocation: &Invocation) -> Result<Compilation, Box<dyn Error>> {
+fn start(invocation: &'static Invocation) -> Result<Compilation, Box<dyn Error>> {
     // The worker reads it again, but could not report it as well.
     Architectures::from_environment()?;
     let pass = SecondPass::new(invocation)?;
-    if background::has_started_over() {
-        invocation.remove_stray_objects()?;
+    if background::suits(invocation)
+        && let Some(program) = invocation.program()
+        && let Some(room) = Room::after_last_build(pass.folder(), invocation.crate_name())
+    {
+        run_in_background(invocation, pass, program, room.clone())?;
+        return Ok(Compilation {
+            is_test: invocation.is_test(),
+            ..Compilation::of(Payload::Room(room))
+        });
     }
+    run(invocation, &pass)
+}
+
+fn run_in_background(
+    invocation: &'static Invocation,
+    pass: SecondPass<'static>,
+    program: PathBuf,
+    room: Room,
+) -> io::Result<()> {
+    // The pass's lock lasts as long as the process, so that the program is never another build's.
+    let pass = &*Box::leak(Box::new(pass));
+    background::start(
+        move || run(invocation, pass).ok(),
+        move |compiled| {
+            let image = (compiled.flatten())
+                .and_then(|compiled| compiled.into_image(&COMPILATION.lock().ok()?.seen));
+            let is_whole = image.is_some_and(|image| room.fill(&program, &image).is_ok());
+            if !is_whole {
+                // It need not exist, and the next run reports whatever is wrong.
+                let _ = fs::remove_file(&program);
+            }
+            is_whole
+        },
+    )
+}
+
+fn run(invocation: &Invocation, pass: &SecondPass<'_>) -> Result<Compilation, Box<dyn Error>> {
     let sites_file = pass.folder().join("sites");
     fs::write(&sites_file, [])?;
     let worker = Worker::start(invocation, pass.folder(), &pass.ir()?)?;
@@ -182,9 +198,11 @@ fn run(invocation: &Invocation) -> Result<Compilation, Box<dyn Error>> {
     let report = worker.finish()?;
     let (payload, pending) = if report.diagnostics.is_empty() {
         let bytes = Image::Compiled(report.kernels).encode();
+        Room::remember(pass.folder(), Some(&bytes))?;
         let stamp = pass.stamp()?;
         (Payload::Image { bytes, stamp }, Vec::new())
     } else {
+        Room::remember(pass.folder(), None)?;
         assign(report.diagnostics, &sites)
     };
     Ok(Compilation {

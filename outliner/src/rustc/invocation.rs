@@ -98,19 +98,15 @@ impl Invocation {
         self.codegen("incremental").is_some()
     }
 
-    /// Whether it makes an executable, of object files that it assembles itself, and no other code.
-    pub fn only_links_a_program(&self) -> bool {
+    /// The executable that it links, if it makes no other code and chooses the file's name itself.
+    pub fn program(&self) -> Option<PathBuf> {
         let list = |option| self.values(option).flat_map(|list| list.split(','));
-        let is_on = |name| self.switch(name) == Some(true);
         // With no option, an attribute of the crate may make it a library.
-        (self.is_test() || list("--crate-type").next().is_some())
+        let is_all = (self.is_test() || list("--crate-type").next().is_some())
             && list("--crate-type").all(|kind| kind == "bin")
             && list("--emit").all(|kind| matches!(kind, "dep-info" | "link"))
-            && !is_on("lto")
-            && !is_on("linker-plugin-lto")
-            && self
-                .values("-Z")
-                .all(|it| !it.starts_with("codegen-backend"))
+            && self.values("-o").next().is_none();
+        is_all.then(|| self.output_folder().join(self.output_stem()))
     }
 
     /// Whether other crates may depend on this one.
@@ -136,20 +132,6 @@ impl Invocation {
     /// How the names of rustc's outputs start.
     pub(super) fn output_stem(&self) -> String {
         self.crate_name() + self.codegen("extra-filename").unwrap_or("")
-    }
-
-    /// Removes the object files that a run which ended early has left for the linker. Each run gives
-    /// them new names.
-    pub fn remove_stray_objects(&self) -> io::Result<()> {
-        let start = self.output_stem() + ".";
-        for entry in fs::read_dir(Path::new(".").join(self.output_folder()))? {
-            let entry = entry?;
-            let name = entry.file_name();
-            if (name.to_str()).is_some_and(|it| it.starts_with(&start) && it.ends_with(".rcgu.o")) {
-                fs::remove_file(entry.path())?;
-            }
-        }
-        Ok(())
     }
 
     /// The folder of rustc's outputs.
@@ -326,9 +308,10 @@ mod tests {
 
     #[test]
     fn a_program_must_be_asked_for() {
-        let is_program = |line| invocation(line).unwrap().only_links_a_program();
+        let is_program = |line| invocation(line).unwrap().program().is_some();
         assert!(is_program("a.rs --crate-type bin") && is_program("a.rs --test"));
         assert!(!is_program("a.rs") && !is_program("a.rs --crate-type bin,lib"));
+        assert!(!is_program("a.rs --test -o b") && !is_program("a.rs --test --emit obj,link"));
     }
 
     #[test]
