@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 /// The languages of the blocks that are not Rust. To rustdoc, a block with none is Rust.
 const OTHER_LANGUAGES: [&str; 6] = ["c", "cpp", "dot", "sh", "text", "toml"];
@@ -72,4 +73,18 @@ fn every_diagnostic_is_that_of_a_ui_test() {
             page.display()
         );
     }
+}
+
+#[test]
+fn the_c_blocks_compile() {
+    const PRELUDE: &str = "#include <stddef.h>\n#include <stdint.h>\n\
+        typedef int CUresult;\ntypedef void *CUfunction;\n";
+    let mut blocks = blocks();
+    blocks.retain(|block| block.language == "c");
+    assert!(!blocks.is_empty());
+    let code = String::from_iter(blocks.into_iter().map(|block| block.text));
+    let source = Path::new(env!("CARGO_TARGET_TMPDIR")).join("manual.c");
+    fs::write(&source, [PRELUDE, &code].concat()).unwrap();
+    let status = Command::new("cc").arg("-fsyntax-only").arg(source).status();
+    assert!(status.unwrap().success());
 }
