@@ -142,7 +142,9 @@ fn a_build_writes_only_in_the_target_folder() {
         export RUSTUP_HOME=${RUSTUP_HOME:-$HOME/.rustup}
         export HOME=$PWD/home TMPDIR=$PWD/temporary
         unset XDG_CACHE_HOME XDG_DATA_HOME XDG_STATE_HOME
-        exec "$@""#;
+        exec "$@" -Clinker=./linker"#;
+    // The C compiler has temporary files of its own, in any Rust build.
+    project.script("linker", r#"unset TMPDIR; exec cc "$@""#);
     project.write("home/.keep", "").write("temporary/.keep", "");
     project.wrap_rustc(script).clean("tidy");
     // Cargo itself edits the lock file.
