@@ -5,7 +5,7 @@ use unisycl_llvm::{Instruction, Opcode, Type, Value};
 use super::Vectorizer;
 use super::lanes::Lanes;
 
-/// Where a loop gets one lane of a value.
+/// Where one lane of a value comes from.
 enum Source<'ctx> {
     Register(Lanes<'ctx>),
     Spilled(Value<'ctx>, Type<'ctx>),
@@ -29,13 +29,10 @@ impl<'ctx> Vectorizer<'_, 'ctx> {
         }
     }
 
-    /// Runs an instruction in every lane, for its effect alone.
+    /// Runs an instruction in every lane, for its effect alone. The operands stay in registers: a load from
+    /// the stack would wait for the addresses of the earlier lanes' stores.
     fn unrolled(&mut self, instruction: Instruction<'ctx>) -> Option<Value<'ctx>> {
-        let mut spills = 0;
-        let operands: Vec<_> = instruction
-            .operands()
-            .map(|it| self.source(it, &mut spills))
-            .collect();
+        let operands: Vec<_> = instruction.operands().map(|it| self.source(it)).collect();
         for lane in 0..self.lanes {
             let lane = self.mask.ty().integer(64).constant(lane.into());
             self.copy_with(instruction, &self.scalars(&operands, lane));
@@ -57,11 +54,9 @@ impl<'ctx> Vectorizer<'_, 'ctx> {
             users if users.is_empty() && instruction.opcode() != Opcode::LLVMLoad => Vec::new(),
             _ => vec![instruction],
         };
+        let mut operands: Vec<_> = instruction.operands().map(|it| self.source(it)).collect();
         let mut spills = 0;
-        let operands: Vec<_> = instruction
-            .operands()
-            .map(|it| self.source(it, &mut spills))
-            .collect();
+        self.spill(&mut operands, &mut spills);
         let slots: Vec<_> = (results.iter().zip(spills..))
             .map(|(result, index)| self.spill_slot(result.ty(), index))
             .collect();
@@ -104,30 +99,37 @@ impl<'ctx> Vectorizer<'_, 'ctx> {
         vectors.collect()
     }
 
-    /// Prepares for a loop to get the lanes of a value. Taking them from a register would store the whole
-    /// vector in every round.
-    fn source(&mut self, value: Value<'ctx>, spills: &mut usize) -> Source<'ctx> {
-        let lanes = self.get(value);
-        let Lanes::Vector(vector) = lanes else {
-            return Source::Register(lanes);
-        };
+    fn source(&self, value: Value<'ctx>) -> Source<'ctx> {
         let is_addressing = |it: &Instruction<'ctx>| {
             matches!(it.opcode(), Opcode::LLVMGetElementPtr | Opcode::LLVMZExt)
                 && self.current.contains_key(it)
         };
-        if let Some(step) = value.as_instruction().filter(is_addressing) {
-            return Source::Computed(
-                step,
-                step.operands().map(|it| self.source(it, spills)).collect(),
-            );
+        let step = value.as_instruction().filter(is_addressing);
+        match (self.get(value), step) {
+            (Lanes::Vector(_), Some(step)) => {
+                Source::Computed(step, step.operands().map(|it| self.source(it)).collect())
+            }
+            (lanes, _) => Source::Register(lanes),
         }
-        let slot = self.spill_slot(value.ty(), *spills);
-        *spills += 1;
-        self.builder.store(
-            self.resize(vector, storable(value.ty()).vector(self.lanes)),
-            slot,
-        );
-        Source::Spilled(slot, value.ty())
+    }
+
+    /// Moves the vectors to the stack. A loop that took their lanes from registers would store them whole in
+    /// every round.
+    fn spill(&mut self, sources: &mut [Source<'ctx>], spills: &mut usize) {
+        for source in sources {
+            match source {
+                &mut Source::Register(Lanes::Vector(vector)) => {
+                    let ty = vector.ty().scalar();
+                    let slot = self.spill_slot(ty, *spills);
+                    *spills += 1;
+                    let stored = self.resize(vector, storable(ty).vector(self.lanes));
+                    self.builder.store(stored, slot);
+                    *source = Source::Spilled(slot, ty);
+                }
+                Source::Computed(_, operands) => self.spill(operands, spills),
+                Source::Register(_) | Source::Spilled(..) => {}
+            }
+        }
     }
 
     fn scalars(&self, sources: &[Source<'ctx>], lane: Value<'ctx>) -> Vec<Value<'ctx>> {
