@@ -10,9 +10,7 @@ use crate::print::PrintBuffer;
 pub struct Native {
     /// The code, oldest instruction set first. The first is for [`InstructionSet::Baseline`].
     pub variants: Vec<Code>,
-    /// How many items run at once in the other variants.
-    pub lanes: u32,
-    /// Why some or all of the kernel runs one item at a time even there, as a clause about "it".
+    /// Why some or all of the kernel runs one item at a time even in the others, as a clause about "it".
     pub scalar_reason: Option<String>,
     /// The bytes behind [`Task::frame`].
     pub frame_size: u64,
@@ -36,6 +34,8 @@ pub enum InstructionSet {
 pub struct Code {
     /// What the processor must have.
     pub instruction_set: InstructionSet,
+    /// The most items that run at once.
+    pub lanes: u32,
     /// What to place. Nothing writes it once the fixups are done.
     #[serde(with = "serde_bytes")]
     pub bytes: Vec<u8>,

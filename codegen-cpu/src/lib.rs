@@ -24,7 +24,7 @@ use unisycl_llvm::{Context, Module, ModuleExt, parse_ir};
 use unisycl_outliner::DeviceModule;
 
 use self::item::Item;
-use self::vectorize::{Form, Obstacle};
+use self::vectorize::{Form, Obstacle, Plan};
 
 const CACHE_LINE: u64 = 64;
 
@@ -44,7 +44,7 @@ impl Error {
 }
 
 /// Compiles a kernel for each instruction set that it can gain from.
-pub fn compile(device: DeviceModule<'_>) -> Result<Native, Error> {
+pub fn compile<'ctx>(device: DeviceModule<'ctx>) -> Result<Native, Error> {
     let (context, module) = (device.context, &device.module);
     let scratch_element_size = device.scratch_element_size();
     module.strip_debug_info();
@@ -55,33 +55,42 @@ pub fn compile(device: DeviceModule<'_>) -> Result<Native, Error> {
     let buffers = buffers::find_buffers(&item);
     let regions = barriers::split_at_barriers(&item, scratch_element_size);
 
-    // SSE2 has no masked accesses, and no fused multiply-add for the mathematics.
-    let scalar = module.duplicate();
-    let vectorized = vectorize::vectorize_regions(&item, &regions, flattened, &buffers);
-    let finish = |module, forms: &[Form]| {
+    let finish = |module: &Module<'ctx>, forms: &[Form]| {
         loops::define_loops(context, module, &item, &regions, forms)?;
         atomics::remove_locks(module);
         target::tidy(module)
     };
-    finish(&scalar, &vec![Form::SCALAR; regions.len()])?;
 
-    let lanes = (vectorized.forms.iter()).fold(1, |most, it| it.lanes.max(most));
-    let mut variants = vec![target::emit(&scalar.duplicate(), InstructionSet::Baseline)?];
-    if lanes > 1 {
-        finish(module, &vectorized.forms)?;
-        variants.push(target::emit(&module.duplicate(), InstructionSet::Avx2)?);
-        // With `fast_math`, LLVM settles for a cheaper estimate.
-        if device.kernel.attributes.float_mode != FloatMode::Fast {
-            reciprocals::refine_estimates(context, module)?;
+    // SSE2 has no masked accesses, and no fused multiply-add for the mathematics.
+    let scalar = module.duplicate();
+    finish(&scalar, &vec![Form::SCALAR; regions.len()])?;
+    let mut variants = vec![target::emit(
+        &scalar.duplicate(),
+        InstructionSet::Baseline,
+        1,
+    )?];
+
+    let plan = Plan::new(&item, &regions, flattened, &buffers);
+    let mut obstacle = None;
+    for set in [InstructionSet::Avx2, InstructionSet::Avx512] {
+        let vectorized = plan.vectorize(module, set);
+        let lanes = vectorized.lanes();
+        obstacle = vectorized.obstacle;
+        if lanes == 1 {
+            variants.push(target::emit(&scalar, set, lanes)?);
+            break;
         }
-        variants.push(target::emit(module, InstructionSet::Avx512)?);
-    } else {
-        variants.push(target::emit(&scalar, InstructionSet::Avx2)?);
+        let module = module.duplicate();
+        finish(&module, &vectorized.forms)?;
+        // With `fast_math`, LLVM settles for a cheaper estimate.
+        if set == InstructionSet::Avx512 && device.kernel.attributes.float_mode != FloatMode::Fast {
+            reciprocals::refine_estimates(context, &module, lanes)?;
+        }
+        variants.push(target::emit(&module, set, lanes)?);
     }
     Ok(Native {
         variants,
-        lanes,
-        scalar_reason: vectorized.obstacle.as_ref().map(Obstacle::to_string),
+        scalar_reason: obstacle.as_ref().map(Obstacle::to_string),
         frame_size: regions.frame.size,
         frame_align: regions.frame.align,
     })

@@ -42,21 +42,29 @@ divided:
 pub(crate) fn refine_estimates<'ctx>(
     context: &'ctx Context,
     module: &Module<'ctx>,
+    lanes: u32,
 ) -> Result<(), Error> {
-    let one = Type::f32(context).vector(16).real(1.0);
+    let one = Type::f32(context).vector(lanes).real(1.0);
     let reciprocals: Vec<_> = (module.definitions().into_iter())
         .flat_map(|it| it.instructions())
         .filter(|it| it.opcode() == Opcode::LLVMFDiv && it.operand(0) == one)
         .collect();
-    if reciprocals.is_empty() {
+    if lanes < 16 || reciprocals.is_empty() {
         return Ok(());
     }
     link_ir(context, module, DEFINITION)?;
     let routine = module.find_function(NAME).expect("it was just linked");
     routine.set_linkage(Linkage::Internal);
     for division in reciprocals {
-        let call = Builder::before(division).call(routine, &[division.operand(1)]);
-        division.replace(call.value());
+        let builder = Builder::before(division);
+        let refine = |first| {
+            let part = builder.pick_lanes(division.operand(1), first..first + 16);
+            builder.call(routine, &[part]).value()
+        };
+        division.replace(match lanes {
+            16 => refine(0),
+            _ => builder.concatenate(refine(0), refine(16)),
+        });
     }
     module.simplify(c"always-inline");
     Ok(())

@@ -62,7 +62,11 @@ fn thaw_broadcast(freeze: Instruction<'_>) {
 }
 
 /// Compiles and links a module, which is of no use afterwards.
-pub(crate) fn emit(module: &Module<'_>, instruction_set: InstructionSet) -> Result<Code, Error> {
+pub(crate) fn emit(
+    module: &Module<'_>,
+    instruction_set: InstructionSet,
+    lanes: u32,
+) -> Result<Code, Error> {
     for function in module.definitions() {
         function.add_string_attribute("no-builtins", "");
         // A large frame must not step over the guard page.
@@ -75,7 +79,7 @@ pub(crate) fn emit(module: &Module<'_>, instruction_set: InstructionSet) -> Resu
         };
         (machine.write_to_memory_buffer(module, FileType::Object)).map_err(Error::new)
     })?;
-    link(object.as_slice(), instruction_set)
+    link(object.as_slice(), instruction_set, lanes)
 }
 
 fn machine(instruction_set: InstructionSet) -> Result<TargetMachine, Error> {

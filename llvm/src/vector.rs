@@ -103,6 +103,15 @@ impl<'ctx> Builder<'ctx> {
         )))
     }
 
+    /// The lanes of `low`, and then those of `high`, which has the same type.
+    pub fn concatenate(&self, low: Value<'ctx>, high: Value<'ctx>) -> Value<'ctx> {
+        let len = low.ty().lanes().expect("it is a vector");
+        let lanes = low.ty().integer(32).sequence(0..2 * i64::from(len));
+        Value::new(ffi!(LLVMBuildShuffleVector(
+            self.raw, low.0, high.0, lanes.0, UNNAMED
+        )))
+    }
+
     /// A lane that is chosen at run time.
     pub fn lane_at(&self, vector: Value<'ctx>, index: Value<'ctx>) -> Value<'ctx> {
         Value::new(ffi!(LLVMBuildExtractElement(

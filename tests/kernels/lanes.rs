@@ -27,7 +27,7 @@ fn collatz(item: Item<2>, seeds: &[u16], steps: &mut u8) {
 
 fn every_length_has_its_tail(queue: &Queue) -> Result<()> {
     let next = |&x: &u64| (x > 1).then(|| if x % 2 == 0 { x / 2 } else { 3 * x + 1 });
-    for len in [1, 7, 15, 16, 17, 33] {
+    for len in [1, 7, 15, 16, 17, 31, 32, 33, 65] {
         let seeds = Vec::from_iter(0..3 * len as u16);
         let count = |&x: &u16| std::iter::successors(Some(x.into()), next).count() as u8 - 1;
         let mut steps = queue.zeroed(3 * len)?;
@@ -219,15 +219,22 @@ fn run_three_kernels() -> Result<()> {
 
 #[test]
 fn the_report_says_how_each_kernel_runs() {
-    let settings = [("UNISYCL_CPU_REPORT", "1"), ("UNISYCL_CPU_ISA", "avx2")];
+    let settings = [("UNISYCL_CPU_REPORT", "1"), ("UNISYCL_CPU_ISA", "avx512")];
     let output = child::try_run(&settings, run_three_kernels);
-    let endings = match is_x86_feature_detected!("avx2") {
-        true => [
+    let endings = if is_x86_feature_detected!("avx512vl") {
+        [
+            "waiting for another",
+            "AVX512, 32 items at a time",
+            "AVX512, 16 items at a time",
+        ]
+    } else if is_x86_feature_detected!("avx2") {
+        [
             "waiting for another",
             "AVX2, 16 items at a time",
             "AVX2, 16 items at a time",
-        ],
-        false => ["SSE2, one item at a time"; 3],
+        ]
+    } else {
+        ["SSE2, one item at a time"; 3]
     };
     let lines: Vec<_> = output.stderr.lines().collect();
     assert_eq!(lines.len(), 3, "{lines:?}");

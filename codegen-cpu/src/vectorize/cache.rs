@@ -1,5 +1,6 @@
 //! Helps the cache with consecutive accesses to buffers.
 
+use unisycl_abi::native::InstructionSet;
 use unisycl_llvm::{Instruction, Opcode, Predicate, Value};
 
 use super::Vectorizer;
@@ -9,8 +10,18 @@ use crate::buffers::Buffer;
 /// A smaller output may still be in the cache when the next kernel reads it.
 const MIN_STREAMED_BYTES: u64 = 32 << 20;
 
-/// Four vectors of `f32`s.
-const PREFETCH_DISTANCE: u64 = 256;
+/// How many bytes ahead of its consecutive loads a region prefetches.
+///
+/// An item that was written for a GPU walks through memory in long strides, so its neighbours' loads make
+/// more streams than the processor can follow. It does follow a region that `streams`, but Intel's servers
+/// stop at each 4 KiB.
+pub(super) fn prefetch_distance(set: InstructionSet, streams: bool) -> Option<u64> {
+    match (set, streams) {
+        (_, false) => Some(256),
+        (InstructionSet::Avx512, true) => Some(2048),
+        (_, true) => None,
+    }
+}
 
 impl<'ctx> Vectorizer<'_, 'ctx> {
     /// Whether the region has no loop, and neighbouring items access neighbouring memory.
@@ -26,16 +37,16 @@ impl<'ctx> Vectorizer<'_, 'ctx> {
         })
     }
 
-    /// Asks for what later items will load. An item that was written for a GPU walks through memory in long
-    /// strides, so its neighbours' loads make more streams than the processor can follow.
+    /// Asks for what later items will load.
     pub(super) fn prefetch(&self, load: Instruction<'ctx>, from: Value<'ctx>) {
-        if !self.prefetches || buffer_of(load, self.buffers).is_none() {
+        let (Some(distance), Some(_)) = (self.prefetch_distance, buffer_of(load, self.buffers))
+        else {
             return;
-        }
+        };
         let [read, keep, data] = [0, 3, 1].map(|it| from.ty().integer(32).constant(it));
         let size = self.function.size_of(load.ty()) * u64::from(self.lanes);
         for line in (0..size).step_by(CACHE_LINE as usize) {
-            let ahead = self.builder.offset(from, PREFETCH_DISTANCE + line);
+            let ahead = self.builder.offset(from, distance + line);
             self.builder
                 .intrinsic("llvm.prefetch", &[from.ty()], &[ahead, read, keep, data]);
         }

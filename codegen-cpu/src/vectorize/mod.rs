@@ -28,7 +28,7 @@ use unisycl_llvm::{Block, Builder, Function, Instruction, Opcode, Type, Value};
 use self::lanes::Lanes;
 pub(crate) use self::obstacle::Obstacle;
 use self::plan::Setting;
-pub(crate) use self::plan::{Form, MAX_INSTRUCTIONS, vector_name, vectorize_regions};
+pub(crate) use self::plan::{Form, MAX_INSTRUCTIONS, Plan, vector_name};
 use self::strides::Strides;
 use crate::buffers::Buffer;
 use crate::item::Parameter;
@@ -58,7 +58,7 @@ fn vectorize(region: Function<'_>, setting: Setting<'_>) -> Result<Form, Obstacl
         prologue: Builder::before(builder.block().terminator()),
         builder: Builder::at_end(start),
         buffers: setting.buffers,
-        prefetches: true,
+        prefetch_distance: None,
         function,
         lanes,
         entry_mask,
@@ -70,7 +70,7 @@ fn vectorize(region: Function<'_>, setting: Setting<'_>) -> Result<Form, Obstacl
         spills: HashMap::new(),
     };
     let streams = setting.is_unshared && vectorizer.walks_in_order();
-    vectorizer.prefetches = !streams;
+    vectorizer.prefetch_distance = cache::prefetch_distance(setting.set, streams);
     vectorizer.emit_steps();
     function.run_passes(
         c"mem2reg,early-cse,sccp,simplifycfg,instcombine<no-verify-fixpoint>,jump-threading,adce,simplifycfg",
@@ -96,7 +96,7 @@ struct Vectorizer<'a, 'ctx> {
     strides: Strides<'a, 'ctx>,
     parameters: HashMap<Value<'ctx>, Value<'ctx>>,
     buffers: &'a [Buffer],
-    prefetches: bool,
+    prefetch_distance: Option<u64>,
     function: Function<'ctx>,
     /// Inserts into the entry block, where the stack slots are.
     prologue: Builder<'ctx>,
@@ -199,6 +199,7 @@ impl<'ctx> Vectorizer<'_, 'ctx> {
 
 #[cfg(test)]
 mod tests {
+    use unisycl_abi::native::InstructionSet;
     use unisycl_llvm::{ModuleExt, testing::check_pass};
 
     fn check(file: &str) {
@@ -206,6 +207,7 @@ mod tests {
             let region = module.definitions()[0];
             super::prepare::prepare(region);
             let setting = super::Setting {
+                set: InstructionSet::Avx2,
                 lanes: 8,
                 is_full: true,
                 is_unshared: false,

@@ -1,6 +1,7 @@
 //! Chooses how many lanes a kernel gets, and which of its regions are rewritten.
 
-use unisycl_llvm::Function;
+use unisycl_abi::native::InstructionSet;
+use unisycl_llvm::{Function, Module, ModuleExt};
 
 use super::{Obstacle, prepare, vectorize};
 use crate::barriers::Regions;
@@ -11,12 +12,18 @@ use crate::item::Item;
 /// Compiling vector code takes LLVM several times as long, so a larger kernel stays scalar.
 pub(crate) const MAX_INSTRUCTIONS: usize = 4000;
 
-/// Sixteen `f32`s fill one register of AVX-512. In AVX2 they fill two, whose work overlaps.
-const WIDE: u32 = 16;
-const NARROW: u32 = 8;
-
-/// A larger kernel would keep its wide values on the stack.
+/// A larger kernel has no room for two registers to a value.
 const MAX_WIDE_INSTRUCTIONS: usize = 800;
+
+/// Which regions may be vectorised, and how widely.
+pub(crate) struct Plan<'a, 'ctx> {
+    item: &'a Item<'ctx>,
+    regions: &'a Regions<'ctx>,
+    buffers: &'a [Buffer],
+    is_small: bool,
+    /// For each region, whether it has been prepared.
+    prepared: Vec<Result<(), Obstacle>>,
+}
 
 /// What became of a kernel's regions.
 pub(crate) struct Vectorized {
@@ -26,13 +33,19 @@ pub(crate) struct Vectorized {
     pub(crate) obstacle: Option<Obstacle>,
 }
 
+impl Vectorized {
+    pub(crate) fn lanes(&self) -> u32 {
+        (self.forms.iter()).fold(1, |most, it| it.lanes.max(most))
+    }
+}
+
 /// How a region runs.
 #[derive(Clone, Copy)]
 pub(crate) struct Form {
     /// The lanes of its [vector function](vector_name), or 1 if it has none.
     pub(crate) lanes: u32,
     /// Whether its groups share nothing, it has no loop, and a row of items walks through memory in order.
-    /// It is then run in long rows, which the processor prefetches best by itself.
+    /// It is then run in long rows, which the processor's prefetcher can follow.
     pub(crate) streams: bool,
 }
 
@@ -48,42 +61,19 @@ pub(crate) fn vector_name(region: Function<'_>) -> String {
     format!("{}.vector", region.name())
 }
 
-/// Adds the vector form of each region that can have one.
-pub(crate) fn vectorize_regions<'ctx>(
-    item: &Item<'ctx>,
-    regions: &Regions<'ctx>,
-    flattened: Result<(), Obstacle>,
-    buffers: &[Buffer],
-) -> Vectorized {
-    let size: usize = regions
-        .functions
-        .iter()
-        .map(|it| it.instructions().len())
-        .sum();
-    let row = item.shape[0].filter(|_| item.has_groups());
-    let is_short = row.is_some_and(|len| len <= NARROW.into());
-    let lanes = if size > MAX_WIDE_INSTRUCTIONS || is_short {
-        NARROW
-    } else {
-        WIDE
-    };
-    let is_unshared = regions.len() == 1
-        && regions.frame.size == 0
-        && !item.signature.buffers().any(|it| it.passing.is_local());
-    let setting = Setting {
-        lanes,
-        is_full: item.fills(lanes),
-        is_unshared,
-        buffers,
-    };
-
-    let mut vectorized = Vectorized {
-        forms: Vec::new(),
-        obstacle: None,
-    };
-    for &region in &regions.functions {
-        let result = flattened.and_then(|()| {
-            if row == Some(1) {
+impl<'a, 'ctx> Plan<'a, 'ctx> {
+    /// Prepares the regions, once for all instruction sets.
+    pub(crate) fn new(
+        item: &'a Item<'ctx>,
+        regions: &'a Regions<'ctx>,
+        flattened: Result<(), Obstacle>,
+        buffers: &'a [Buffer],
+    ) -> Self {
+        let sizes = regions.functions.iter().map(|it| it.instructions().len());
+        let is_small = sizes.sum::<usize>() <= MAX_WIDE_INSTRUCTIONS;
+        let prepared = regions.functions.iter().map(|&region| {
+            flattened?;
+            if row_len(item) == Some(1) {
                 return Err(Obstacle::NarrowGroups);
             }
             prepare::prepare(region);
@@ -91,17 +81,77 @@ pub(crate) fn vectorize_regions<'ctx>(
                 faults::return_from_panics(region);
                 prepare::prepare(region);
             }
-            vectorize(region, setting)
+            Ok(())
         });
-        vectorized.forms.push(result.unwrap_or(Form::SCALAR));
-        vectorized.obstacle = vectorized.obstacle.or(result.err());
+        Self {
+            item,
+            regions,
+            buffers,
+            is_small,
+            prepared: prepared.collect(),
+        }
     }
-    vectorized
+
+    /// Gives each region that can have one a vector form, in place of any other instruction set's.
+    pub(crate) fn vectorize(&self, module: &Module<'ctx>, set: InstructionSet) -> Vectorized {
+        let (item, regions, lanes) = (self.item, self.regions, self.lanes(set));
+        let setting = Setting {
+            set,
+            lanes,
+            is_full: item.fills(lanes),
+            is_unshared: regions.functions.len() == 1
+                && regions.frame.size == 0
+                && !item.signature.buffers().any(|it| it.passing.is_local()),
+            buffers: self.buffers,
+        };
+        let mut vectorized = Vectorized {
+            forms: Vec::new(),
+            obstacle: None,
+        };
+        for (&region, prepared) in regions.functions.iter().zip(&self.prepared) {
+            if let Some(other) = module.find_function(&vector_name(region)) {
+                other.erase();
+            }
+            let result = prepared.and_then(|()| vectorize(region, setting));
+            vectorized.forms.push(result.unwrap_or(Form::SCALAR));
+            vectorized.obstacle = vectorized.obstacle.or(result.err());
+        }
+        vectorized
+    }
+
+    /// Eight `f32`s fill a register of AVX2, and 16 one of AVX-512. With two registers to a value, one's
+    /// work fills the waits of the other.
+    fn lanes(&self, set: InstructionSet) -> u32 {
+        let fills_32 = !self.item.has_groups() || self.item.fills(32);
+        match set {
+            _ if row_len(self.item).is_some_and(|len| len <= 8) => 8,
+            InstructionSet::Avx512 if self.is_small && fills_32 && !self.has_arrays() => 32,
+            InstructionSet::Avx512 => 16,
+            _ if self.is_small => 16,
+            _ => 8,
+        }
+    }
+
+    /// Each lane has its own copy of them, on the stack.
+    fn has_arrays(&self) -> bool {
+        let mut instructions = self
+            .regions
+            .functions
+            .iter()
+            .flat_map(|it| it.instructions());
+        instructions.any(|it| it.allocated_bytes().is_some())
+    }
+}
+
+/// The items in a row of a group, if that is known.
+fn row_len(item: &Item<'_>) -> Option<u64> {
+    item.shape[0].filter(|_| item.has_groups())
 }
 
 /// What the regions of a kernel have in common.
 #[derive(Clone, Copy)]
 pub(super) struct Setting<'a> {
+    pub(super) set: InstructionSet,
     pub(super) lanes: u32,
     /// Whether every lane has an item, so that the mask parameter is unused.
     pub(super) is_full: bool,

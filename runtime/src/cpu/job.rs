@@ -31,14 +31,15 @@ impl Cpu {
     /// The job must suit its kernel, and its buffers must be its own until it has run.
     pub(crate) unsafe fn run(&self, job: &Job<'_>) -> Result<()> {
         let printed = (job.kernel.prints.then(|| PrintMemory::new(&self.name))).transpose()?;
+        let code = self.load(job.kernel)?;
         let ([len, height, depth], piece) = match job.groups {
             Some(groups) => (groups.count, 1),
-            None => (job.range, job.kernel.native.lanes as usize),
+            None => (job.range, code.lanes as usize),
         };
         let launch = Launch {
             cpu: self,
             job,
-            run: self.load(job.kernel)?,
+            run: code.run,
             print_buffer: printed
                 .as_ref()
                 .map_or(ptr::null_mut(), PrintMemory::header),

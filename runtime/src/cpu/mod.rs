@@ -28,7 +28,14 @@ pub(crate) struct Cpu {
     pub(crate) pool: &'static Pool,
     instruction_set: InstructionSet,
     /// By the kernel's address. Code is never unloaded.
-    loaded: RwLock<Map<usize, Run>>,
+    loaded: RwLock<Map<usize, Loaded>>,
+}
+
+/// A kernel's code for this processor, ready to run.
+#[derive(Clone, Copy)]
+pub(crate) struct Loaded {
+    run: Run,
+    lanes: u32,
 }
 
 impl Cpu {
@@ -49,14 +56,14 @@ impl Cpu {
     }
 
     /// The kernel's best code for this processor.
-    pub(crate) fn load(&self, kernel: &'static Kernel) -> Result<Run> {
+    pub(crate) fn load(&self, kernel: &'static Kernel) -> Result<Loaded> {
         let address = ptr::from_ref(kernel).addr();
-        if let Some(&run) = read(&self.loaded).get(&address) {
-            return Ok(run);
+        if let Some(&found) = read(&self.loaded).get(&address) {
+            return Ok(found);
         }
         let mut loaded = write(&self.loaded);
-        if let Some(&run) = loaded.get(&address) {
-            return Ok(run);
+        if let Some(&found) = loaded.get(&address) {
+            return Ok(found);
         }
         let refused = |reason| Error::CodeNotLoaded {
             kernel: kernel.name.clone(),
@@ -67,17 +74,18 @@ impl Cpu {
         let code = code.ok_or_else(|| refused("it has none for this processor".into()))?;
         let load = || code::load(code).map_err(|error| refused(error.to_string()));
         let run = trace::load(&self.name, Some(kernel), load)?;
-        loaded.insert(address, run);
+        let lanes = code.lanes;
+        loaded.insert(address, Loaded { run, lanes });
         drop(loaded);
         if env::var_os(REPORT).is_some_and(|it| !it.is_empty()) {
             report(kernel, code);
         }
-        Ok(run)
+        Ok(Loaded { run, lanes })
     }
 }
 
 fn report(kernel: &Kernel, code: &Code) {
-    let (lanes, reason) = (kernel.native.lanes, &kernel.native.scalar_reason);
+    let (lanes, reason) = (code.lanes, &kernel.native.scalar_reason);
     let how = match reason {
         _ if code.instruction_set == InstructionSet::Baseline => "one item at a time".into(),
         None => format!("{lanes} items at a time"),
