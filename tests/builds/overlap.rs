@@ -39,12 +39,20 @@ fn a_program_that_is_copied_too_soon_says_so() {
     cpu.fails().says(UNFINISHED);
     gpu.fails().says(UNFINISHED);
 
-    project.edit("src/main.rs", "*y + 2", "*y + 3");
     let mut build = project.cargo_command("build");
     let _ = Outcome::of(build.env("UNISYCL_WAIT_FOR_KERNELS", "1")).succeeds();
     for outcome in project.run_on_each_device(&copy) {
-        assert_eq!(outcome.succeeds().stdout, "4\n");
+        assert_eq!(outcome.succeeds().stdout, "3\n");
     }
+}
+
+#[test]
+fn the_room_hides_its_names_from_the_crate() {
+    let items = "#[allow(non_upper_case_globals, unused)] static bytes: u8 = 0;";
+    let project = built_once("names", items);
+    project.edit("src/main.rs", "*y + 1", "*y + 2");
+    project.prints("run", "3");
+    assert_eq!(links(&project), 2);
 }
 
 #[test]

@@ -15,7 +15,7 @@ use std::{env, io, mem, ptr, thread};
 use unisycl_outliner::Invocation;
 
 /// Set by users whose macros must not run twice at once, and in the run that starts over.
-const WAIT: &str = "UNISYCL_WAIT_FOR_KERNELS";
+pub(super) const WAIT: &str = "UNISYCL_WAIT_FOR_KERNELS";
 
 enum State {
     Idle,

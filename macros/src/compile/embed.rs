@@ -6,6 +6,7 @@ use unisycl_abi::frame::SECTION;
 use unisycl_codegen_ptx::Architectures;
 
 use super::Payload;
+use super::background::WAIT;
 use super::room::Room;
 use crate::path::PRIVATE;
 
@@ -45,11 +46,15 @@ fn room(room: &Room) -> TokenStream {
     // The optimiser must not take the bytes for those that it sees here.
     let registration = register(&quote!(::core::hint::black_box(&IMAGE)));
     quote! {
+        // The placeholder advises setting this, so cargo must then build the crate again.
+        let _ = ::core::option_env!(#WAIT);
+
         #[unsafe(link_section = #SECTION)]
         static IMAGE: [::core::primitive::u8; #capacity] = {
-            let mut bytes = [0; #capacity];
-            bytes.split_at_mut(#len).0.copy_from_slice(#placeholder);
-            bytes
+            // A constant or static of the user's with this name would make it a pattern.
+            let mut __unisycl_bytes = [0; #capacity];
+            __unisycl_bytes.split_at_mut(#len).0.copy_from_slice(#placeholder);
+            __unisycl_bytes
         };
 
         #registration

@@ -175,7 +175,8 @@ fn run_in_background(
                 .and_then(|compiled| compiled.into_image(&COMPILATION.lock().ok()?.seen));
             let is_whole = image.is_some_and(|image| room.fill(&program, &image).is_ok());
             if !is_whole {
-                // It need not exist, and the next run reports whatever is wrong.
+                // The next run reports whatever is wrong, and the program need not exist.
+                let _ = Room::remember(pass.folder(), None);
                 let _ = fs::remove_file(&program);
             }
             is_whole
