@@ -29,7 +29,7 @@ pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
             names.push(name);
         }
     }
-    let out = syn::Ident::new("out", Span::mixed_site());
+    let out = syn::Ident::new("__unisycl_out", Span::mixed_site());
     Ok(quote! {
         match (#(#values,)*) {
             (#(#names,)*) => #PRIVATE::print::<#hash, _, _>(

@@ -43,8 +43,8 @@ pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
     let lines = lines.iter().map(|line| translate(line, &mut next, number));
     let template = lines.collect::<syn::Result<Vec<_>>>()?.join("\n\t");
 
-    let slots = Ident::new("slots", Span::mixed_site());
-    let place = |index: usize| format_ident!("place{index}", span = Span::mixed_site());
+    let slots = Ident::new("__unisycl_slots", Span::mixed_site());
+    let place = |index: usize| format_ident!("__unisycl_place{index}", span = Span::mixed_site());
     let operand = |index: usize| {
         let ty = &operands[index].ty;
         quote!(<::core::primitive::#ty as #PRIVATE::Operand>)
