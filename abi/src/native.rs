@@ -10,7 +10,7 @@ use crate::print::PrintBuffer;
 pub struct Native {
     /// The code, oldest instruction set first. The first is for [`InstructionSet::Baseline`].
     pub variants: Vec<Code>,
-    /// Why some or all of the kernel runs one item at a time even in the others, as a clause about "it".
+    /// Why some or all of the kernel runs one item at a time even beyond the baseline, as a clause about "it".
     pub scalar_reason: Option<String>,
     /// The bytes behind [`Task::frame`].
     pub frame_size: u64,

@@ -63,7 +63,8 @@ pub(crate) fn refine_estimates<'ctx>(
         };
         division.replace(match lanes {
             16 => refine(0),
-            _ => builder.concatenate(refine(0), refine(16)),
+            32 => builder.concatenate(refine(0), refine(16)),
+            _ => unreachable!("no plan has {lanes} lanes"),
         });
     }
     module.simplify(c"always-inline");

@@ -109,6 +109,7 @@ impl<'ctx> Vectorizer<'_, 'ctx> {
             Lanes::Vector(vector) => vector,
             // For AVX2, LLVM would often do a `bitcast` one bit at a time.
             Lanes::Bits(bits) => {
+                assert!(self.lanes <= 32, "each lane needs a bit of its own element");
                 let int = bits.ty().integer(32);
                 let (all, own) = (
                     builder.splat(builder.cast(bits, int), self.lanes),
