@@ -173,19 +173,10 @@ fn build_with_crashes(project: &Project) -> Outcome {
     let mut cargo = build.stderr(Stdio::piped()).spawn().unwrap();
     while cargo.try_wait().unwrap().is_none() {
         if fs::remove_file(&cache).is_ok() {
-            youngest_descendant(Process::from(&cargo)).signal("ABRT");
+            Process::from(&cargo).worker().signal("ABRT");
         }
         sleep(Duration::from_millis(10));
     }
     fs::remove_file(&report).unwrap();
     Outcome::from(cargo.wait_with_output().unwrap())
-}
-
-/// The end of a line of processes that each have one child.
-fn youngest_descendant(process: Process) -> Process {
-    match &process.children()[..] {
-        [] => process,
-        &[child] => youngest_descendant(child),
-        children => panic!("{process:?} has the children {children:?}"),
-    }
 }

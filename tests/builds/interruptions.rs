@@ -1,7 +1,6 @@
 //! Builds that are killed, or that overlap.
 
 use std::fs::{self, File};
-use std::os::unix::fs::OpenOptionsExt;
 use std::process::{Child, Command, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -15,6 +14,7 @@ use crate::source::computing;
 struct Stalled {
     cargo: Child,
     rustc: Process,
+    pass: Process,
     /// The pass goes on when this is closed.
     pipe: File,
 }
@@ -22,27 +22,30 @@ struct Stalled {
 impl Stalled {
     /// It starts from a finished build, and leaves the sources of a kernel that gives 7.
     fn new(project: &Project) -> Self {
-        const O_NONBLOCK: i32 = 0o4000;
         project.write("src/main.rs", &computing("", "5"));
         project.prints("run", "5");
 
-        let path = project.folder.join("src/pipe");
+        let path = project.folder.canonicalize().unwrap().join("src/pipe");
         let _ = Outcome::of(Command::new("mkfifo").arg(&path)).succeeds();
         let value = r#"6 + include_str!("pipe").len() as u32"#;
         project.write("src/main.rs", &computing("", value));
+        // Opened both ways, a pipe does not wait for its other end.
+        let pipe = File::options().read(true).write(true).open(&path).unwrap();
         let mut cargo = start(project);
-        let pipe = while_running(&mut cargo, || {
-            let mut options = File::options();
-            options
-                .write(true)
-                .custom_flags(O_NONBLOCK)
-                .open(&path)
-                .ok()
-        });
-        fs::remove_file(path).unwrap();
+        let process = Process::from(&cargo);
+        let is_stalled = |it: &Process| it.has_open(&path);
+        let pass = while_running(&mut cargo, || process.grandchildren().find(is_stalled));
+        // The first pass runs meanwhile, and may have yet to read it.
+        project.write("src/empty", "");
+        fs::rename(path.with_file_name("empty"), path).unwrap();
         project.write("src/main.rs", &computing("", "7"));
-        let [rustc] = Process::from(&cargo).children().try_into().unwrap();
-        Self { cargo, rustc, pipe }
+        let [rustc] = process.children().try_into().unwrap();
+        Self {
+            cargo,
+            rustc,
+            pass,
+            pipe,
+        }
     }
 
     fn kill_cargo(&mut self) {
@@ -55,7 +58,7 @@ impl Stalled {
 fn a_killed_build_leaves_no_process_and_no_damage() {
     let project = Project::new("killed");
     let mut build = Stalled::new(&project);
-    let pass_and_worker: [_; 2] = build.rustc.children().try_into().unwrap();
+    let pass_and_worker = [build.pass, Process::from(&build.cargo).worker()];
     // Stopped, neither can end of its own accord.
     pass_and_worker.iter().for_each(|it| it.signal("STOP"));
     build.rustc.signal("KILL");

@@ -1,6 +1,7 @@
 //! The processes of a build that a test has started.
 
 use std::fs;
+use std::path::Path;
 use std::process::{Child, Command};
 
 use crate::outcome::Outcome;
@@ -16,6 +17,25 @@ impl Process {
             .collect();
         let ids = children.split_whitespace();
         ids.map(|id| Self(id.parse().unwrap())).collect()
+    }
+
+    pub(crate) fn grandchildren(self) -> impl Iterator<Item = Self> {
+        self.children().into_iter().flat_map(Self::children)
+    }
+
+    /// The worker of this cargo's rustc, beside which the second pass or the linker may be running.
+    pub(crate) fn worker(self) -> Self {
+        let is_worker = |process: &Self| {
+            let words = fs::read(format!("/proc/{}/cmdline", process.0));
+            words.is_ok_and(|it| it.ends_with(b"/worker.rs\0"))
+        };
+        self.grandchildren().find(is_worker).expect("a worker runs")
+    }
+
+    /// `path` must be canonical.
+    pub(crate) fn has_open(self, path: &Path) -> bool {
+        let files = fs::read_dir(format!("/proc/{}/fd", self.0)).into_iter();
+        (files.flatten().flatten()).any(|it| fs::read_link(it.path()).is_ok_and(|it| it == path))
     }
 
     pub(crate) fn signal(self, name: &str) {
