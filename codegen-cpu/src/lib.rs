@@ -19,7 +19,7 @@ mod target;
 mod vectorize;
 
 use unisycl_abi::descriptor::FloatMode;
-use unisycl_abi::native::{InstructionSet, Native};
+use unisycl_abi::native::{Code, InstructionSet, Native};
 use unisycl_llvm::{Context, Module, ModuleExt, parse_ir};
 use unisycl_outliner::DeviceModule;
 
@@ -82,11 +82,21 @@ pub fn compile<'ctx>(device: DeviceModule<'ctx>) -> Result<Native, Error> {
         }
         let module = module.duplicate();
         finish(&module, &vectorized.forms)?;
-        // With `fast_math`, LLVM settles for a cheaper estimate.
-        if set == InstructionSet::Avx512 && device.kernel.attributes.float_mode != FloatMode::Fast {
-            reciprocals::refine_estimates(context, &module, lanes)?;
-        }
+        let refined = match (set, device.kernel.attributes.float_mode) {
+            // With `fast_math`, LLVM settles for a cheaper estimate.
+            (_, FloatMode::Fast) => None,
+            (InstructionSet::Avx512, _) => {
+                reciprocals::with_refined_estimates(context, &module, lanes)?
+            }
+            _ => None,
+        };
         variants.push(target::emit(&module, set, lanes)?);
+        if let Some(refined) = refined {
+            variants.push(Code {
+                spares_divider: true,
+                ..target::emit(&refined, set, lanes)?
+            });
+        }
     }
     Ok(Native {
         variants,

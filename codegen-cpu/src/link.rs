@@ -33,6 +33,7 @@ pub(crate) fn link(
         starts: HashMap::new(),
         code: Code {
             instruction_set,
+            spares_divider: false,
             lanes,
             bytes: Vec::new(),
             align: 1,

@@ -4,8 +4,10 @@
 //! refine the processor's 14-bit estimate on the multipliers instead. The first leaves less than one ULP of
 //! error, and from there the second rounds correctly (Markstein, 1990), unless the significand is all ones
 //! or the result is not normal. A vector with such a lane is divided after all.
+//!
+//! On AMD's Zen 5 the divider is the faster way, so the runtime chooses between both forms.
 
-use unisycl_llvm::{Builder, Context, Linkage, Module, ModuleExt, Opcode, Type};
+use unisycl_llvm::{Builder, Context, Instruction, Linkage, Module, ModuleExt, Opcode, Type};
 
 use crate::{Error, link_ir};
 
@@ -39,23 +41,29 @@ divided:
   ret <16 x float> %quotient
 }";
 
-pub(crate) fn refine_estimates<'ctx>(
+/// A copy of the module that spares the divider, if it has any reciprocals.
+pub(crate) fn with_refined_estimates<'ctx>(
     context: &'ctx Context,
     module: &Module<'ctx>,
     lanes: u32,
-) -> Result<(), Error> {
+) -> Result<Option<Module<'ctx>>, Error> {
     let one = Type::f32(context).vector(lanes).real(1.0);
-    let reciprocals: Vec<_> = (module.definitions().into_iter())
-        .flat_map(|it| it.instructions())
-        .filter(|it| it.opcode() == Opcode::LLVMFDiv && it.operand(0) == one)
-        .collect();
-    if lanes < 16 || reciprocals.is_empty() {
-        return Ok(());
+    let reciprocals = |module: &Module<'ctx>| -> Vec<Instruction<'ctx>> {
+        (module.definitions().into_iter())
+            .flat_map(|it| it.instructions())
+            .filter(|it| it.opcode() == Opcode::LLVMFDiv && it.operand(0) == one)
+            .collect()
+    };
+    if lanes < 16 || reciprocals(module).is_empty() {
+        return Ok(None);
     }
-    link_ir(context, module, DEFINITION)?;
+    let module = module.duplicate();
+    // The routine has one of its own.
+    let divisions = reciprocals(&module);
+    link_ir(context, &module, DEFINITION)?;
     let routine = module.find_function(NAME).expect("it was just linked");
     routine.set_linkage(Linkage::Internal);
-    for division in reciprocals {
+    for division in divisions {
         let builder = Builder::before(division);
         let refine = |first| {
             let part = builder.pick_lanes(division.operand(1), first..first + 16);
@@ -68,5 +76,5 @@ pub(crate) fn refine_estimates<'ctx>(
         });
     }
     module.simplify(c"always-inline");
-    Ok(())
+    Ok(Some(module))
 }

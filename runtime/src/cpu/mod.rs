@@ -3,9 +3,9 @@
 //! Its memory and its streams are those of `host`. Only the way to run a job is its own.
 
 mod code;
-mod instruction_set;
 mod job;
 mod print;
+mod processor;
 mod task;
 
 use std::sync::{LazyLock, RwLock};
@@ -14,6 +14,7 @@ use std::{env, ptr};
 use unisycl_abi::image::Kernel;
 use unisycl_abi::native::{Code, InstructionSet, Run};
 
+use self::processor::Processor;
 use crate::error::{Error, Result};
 use crate::host::Pool;
 use crate::map::Map;
@@ -26,7 +27,7 @@ const REPORT: &str = "UNISYCL_CPU_REPORT";
 pub(crate) struct Cpu {
     pub(crate) name: String,
     pub(crate) pool: &'static Pool,
-    instruction_set: InstructionSet,
+    processor: Processor,
     /// By the kernel's address. Code is never unloaded.
     loaded: RwLock<Map<usize, Loaded>>,
 }
@@ -45,12 +46,12 @@ impl Cpu {
     }
 
     fn start() -> Result<Self> {
-        let (pool, instruction_set) = (Pool::get()?, instruction_set::choose()?);
-        let set = instruction_set::name(instruction_set);
+        let (pool, processor) = (Pool::get()?, Processor::current()?);
+        let set = processor::name(processor.instruction_set);
         Ok(Self {
             name: format!("cpu ({}, {set})", pool.describe_threads()),
             pool,
-            instruction_set,
+            processor,
             loaded: RwLock::default(),
         })
     }
@@ -69,8 +70,7 @@ impl Cpu {
             kernel: kernel.name.clone(),
             reason,
         };
-        let mut variants = kernel.native.variants.iter();
-        let code = variants.rfind(|it| it.instruction_set <= self.instruction_set);
+        let code = self.processor.best_of(&kernel.native.variants);
         let code = code.ok_or_else(|| refused("it has none for this processor".into()))?;
         let load = || code::load(code).map_err(|error| refused(error.to_string()));
         let run = trace::load(&self.name, Some(kernel), load)?;
@@ -94,7 +94,6 @@ fn report(kernel: &Kernel, code: &Code) {
             format!("{lanes} items at a time, but one between some barriers, because {reason}")
         }
     };
-    let (Kernel { name, position, .. }, set) =
-        (kernel, instruction_set::name(code.instruction_set));
+    let (Kernel { name, position, .. }, set) = (kernel, processor::name(code.instruction_set));
     eprintln!("unisycl: kernel `{name}` at {position} runs on {set}, {how}");
 }
